@@ -3,8 +3,10 @@
 //! Data flows one way: `repository`, `change`, `syntax` and `history`, `facts`, `digest`,
 //! `model`, `candidates` and `style`, and last `hook` or the terminal.
 
+pub mod change;
 pub mod files;
 pub mod progress;
+pub mod repository;
 pub mod text;
 
 use std::io::Write;
