@@ -7,6 +7,7 @@ pub mod change;
 pub mod files;
 pub mod progress;
 pub mod repository;
+pub mod syntax;
 pub mod text;
 
 use std::io::Write;
