@@ -5,6 +5,7 @@
 
 pub mod change;
 pub mod files;
+pub mod history;
 pub mod progress;
 pub mod repository;
 pub mod syntax;
