@@ -4,6 +4,8 @@
 //! `model`, `candidates` and `style`, and last `hook` or the terminal.
 
 pub mod change;
+pub mod digest;
+pub mod facts;
 pub mod files;
 pub mod history;
 pub mod progress;
