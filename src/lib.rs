@@ -10,6 +10,7 @@ pub mod files;
 pub mod history;
 pub mod progress;
 pub mod repository;
+pub mod runtime;
 pub mod syntax;
 pub mod text;
 
