@@ -8,6 +8,7 @@ pub mod digest;
 pub mod facts;
 pub mod files;
 pub mod history;
+pub mod model;
 pub mod progress;
 pub mod repository;
 pub mod runtime;
