@@ -12,6 +12,7 @@ pub mod model;
 pub mod progress;
 pub mod repository;
 pub mod runtime;
+pub mod settings;
 pub mod style;
 pub mod syntax;
 pub mod text;
