@@ -3,17 +3,21 @@
 //! Data flows one way: `repository`, `change`, `syntax` and `history`, `facts`, `digest`,
 //! `model`, `candidates` and `style`, and last `hook` or the terminal.
 
+pub mod candidates;
 pub mod change;
 pub mod digest;
 pub mod facts;
 pub mod files;
 pub mod history;
+pub mod metrics;
 pub mod model;
 pub mod progress;
 pub mod repository;
 pub mod runtime;
 pub mod settings;
+pub mod situation;
 pub mod style;
+pub mod suggestion;
 pub mod syntax;
 pub mod text;
 

@@ -1,0 +1,144 @@
+//! Everything about one change that choosing its subject depends on.
+
+use anyhow::{Result, ensure};
+
+use crate::change::Change;
+use crate::digest::Reading;
+use crate::facts::Fact;
+use crate::history::Record;
+use crate::history::index::Index;
+use crate::repository::Repository;
+use crate::settings::Settings;
+use crate::style::{Style, Ticket};
+use crate::{syntax, text};
+
+const MAX_BULLETS: usize = 8;
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    Staged,
+    /// The last commit together with what is staged.
+    Amended,
+    /// A commit, or a range `A..B`.
+    Revision(String),
+}
+
+pub struct Situation {
+    pub reading: Reading,
+    pub style: Style,
+    /// What the user said of the change, or empty. If given, it is the first fact.
+    pub hint: String,
+    ticket: Ticket,
+    max_length: usize,
+}
+
+/// How the history index was found. Neither fault stops a suggestion.
+#[derive(Default)]
+pub struct IndexHealth {
+    pub unindexed: usize,
+    pub damage: Option<anyhow::Error>,
+}
+
+impl Situation {
+    /// `history` runs from newest to oldest. The change must not be empty.
+    pub fn new(
+        change: Change,
+        history: &[Record],
+        author: &str,
+        branch: &str,
+        settings: &Settings,
+        reader: &mut syntax::Reader,
+    ) -> Self {
+        let mut reading = Reading::of(change, history, author, reader);
+        // `retry-refunds` says what the work is about; `main` and `feature/` do not.
+        if let Some(topic) = branch.rsplit('/').next().filter(|topic| topic.contains(['-', '_'])) {
+            reading.digest.mention(topic);
+        }
+        Self {
+            reading,
+            style: Style::learn(history, settings.style),
+            hint: String::new(),
+            ticket: Ticket::from_branch(branch, history, settings.ticket),
+            max_length: settings.max_length,
+        }
+    }
+
+    /// None if nothing is changed.
+    pub fn read(repository: &Repository, target: &Target, settings: &Settings) -> Result<Option<(Self, IndexHealth)>> {
+        let exclude = |path: &str| settings.exclude.is_match(path);
+        let parent = |id| anyhow::Ok(repository.commit(id)?.parents.first().copied());
+        let (base, commit) = match target {
+            Target::Staged => (repository.head()?, None),
+            Target::Amended => {
+                let head = repository.head()?;
+                ensure!(head.is_some(), "there is no commit to amend");
+                (head.map(parent).transpose()?.flatten(), None)
+            }
+            Target::Revision(text) => {
+                let resolve = |name: &str| repository.resolve(if name.is_empty() { "HEAD" } else { name });
+                let range = text.split_once("...").or_else(|| text.split_once(".."));
+                let tip = resolve(range.map_or(text, |range| range.1))?;
+                let base = range.map(|range| repository.merge_base(resolve(range.0)?, tip)).transpose()?;
+                (base.or(parent(tip)?), Some(repository.commit(tip)?))
+            }
+        };
+        let (change, author, branch) = match commit {
+            Some(commit) => (repository.committed(base, commit.id, &exclude)?, commit.author, None),
+            None => (repository.staged(base, &exclude)?, repository.author(), repository.branch()),
+        };
+        if change.files.is_empty() {
+            return Ok(None);
+        }
+        let (index, damage) =
+            Index::load(repository).map_or_else(|error| (Index::default(), Some(error)), |index| (index, None));
+        let history = index.history(repository, base);
+        let situation = Self::new(
+            change,
+            &history.records,
+            &author,
+            &branch.unwrap_or_default(),
+            settings,
+            &mut syntax::Reader::default(),
+        );
+        Ok(Some((situation, IndexHealth { unindexed: history.unindexed, damage })))
+    }
+
+    pub fn give_hint(&mut self, hint: &str) {
+        self.hint = text::one_line(hint).trim_end_matches('.').to_owned();
+        if !self.hint.is_empty() {
+            self.reading.lead_with(Fact::hint(&self.hint));
+        }
+    }
+
+    fn decorate(&self, subject: &str) -> String {
+        self.ticket.attach(&self.style.punctuate(subject.to_owned()))
+    }
+
+    pub fn fits(&self, subject: &str) -> bool {
+        self.decorate(subject).chars().count() <= self.max_length
+    }
+
+    /// With the ticket and full stop that the repository expects, if there is room for them.
+    pub fn finish(&self, subject: &str) -> String {
+        if self.fits(subject) { self.decorate(subject) } else { subject.to_owned() }
+    }
+
+    /// The facts as a list, main edit first.
+    pub fn body(&self) -> Vec<String> {
+        let facts = &self.reading.facts[usize::from(!self.hint.is_empty())..];
+        let is_detailed = |fact: &Fact| facts.iter().any(|other| other.refines(fact));
+        let sentences = facts
+            .iter()
+            .filter(|fact| !is_detailed(fact))
+            .filter_map(|fact| fact.sentences().into_iter().find(|sentence| sentence.len() <= 70));
+        let mut bullets: Vec<String> = Vec::new();
+        for bullet in
+            sentences.filter(|sentence| crate::candidates::is_clean(sentence)).map(|sentence| format!("- {sentence}"))
+        {
+            if bullets.len() < MAX_BULLETS && !bullets.contains(&bullet) {
+                bullets.push(bullet);
+            }
+        }
+        bullets
+    }
+}
