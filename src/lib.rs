@@ -3,6 +3,7 @@
 //! Data flows one way: `repository`, `change`, `syntax` and `history`, `facts`, `digest`,
 //! `model`, `candidates` and `style`, and last `hook` or the terminal.
 
+pub mod backtest;
 pub mod candidates;
 pub mod change;
 pub mod digest;
