@@ -10,6 +10,7 @@ pub mod digest;
 pub mod facts;
 pub mod files;
 pub mod history;
+pub mod hook;
 pub mod metrics;
 pub mod model;
 pub mod progress;
