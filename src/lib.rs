@@ -11,6 +11,7 @@ pub mod facts;
 pub mod files;
 pub mod history;
 pub mod hook;
+pub mod install;
 pub mod metrics;
 pub mod model;
 pub mod progress;
