@@ -25,13 +25,13 @@ pub fn sentences(reading: &Reading) -> Vec<String> {
         objects.push(if only(&[Role::Ci]) { "CI dependencies" } else { "dependencies" }.to_owned());
     }
     match &files[..] {
-        [one] => objects.push(one.name().to_owned()),
-        [one, other] if one.name() != other.name() => objects.push(format!("{} and {}", one.name(), other.name())),
+        [one] => objects.push(one.title().to_owned()),
+        [one, other] if one.title() != other.title() => objects.push(format!("{} and {}", one.title(), other.title())),
         _ if only(&[Role::Docs]) => objects.push("documentation".to_owned()),
         _ if only(&[Role::Test]) => objects.push("tests".to_owned()),
         _ if only(&[Role::Ci]) => objects.push("CI workflows".to_owned()),
         _ if !folder.is_empty() && verb != "Update" => objects.push(format!("{count} files in {}", file_name(folder))),
-        [main, _, _, ..] => objects.push(format!("{} and {} other files", main.name(), count - 1)),
+        [main, _, _, ..] => objects.push(format!("{} and {} other files", main.title(), count - 1)),
         _ => {}
     }
     objects.push(if count == 1 { "a file".to_owned() } else { format!("{count} files") });

@@ -64,6 +64,18 @@ impl File {
         folder(&self.path)
     }
 
+    /// Whether it stands for its folder, and so has a name that says nothing.
+    pub fn is_folder_root(&self) -> bool {
+        !self.folder().is_empty() && ["mod.rs", "__init__.py", "index.js", "index.ts"].contains(&self.name())
+    }
+
+    /// Enough of the path for a reader to know the file.
+    pub fn title(&self) -> &str {
+        let needs_folder = self.is_folder_root() || self.name().chars().all(|c| c.is_ascii_lowercase());
+        let extra = if needs_folder && !self.folder().is_empty() { file_name(self.folder()).len() + 1 } else { 0 };
+        &self.path[self.path.len() - self.name().len() - extra..]
+    }
+
     pub fn hunks(&self) -> &[Hunk] {
         self.diff.as_ref().map_or(&[], |diff| &diff.hunks)
     }

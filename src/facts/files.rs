@@ -9,7 +9,7 @@ pub fn of(file: &File) -> Option<Fact> {
     let fact = |action, kind| Fact::new(action, kind, file.name(), file.size());
     let kind = if file.role == Role::Submodule { Kind::Submodule } else { Kind::File };
     Some(match &file.status {
-        Status::Added => fact(Action::Add, kind),
+        Status::Added => Fact::new(Action::Add, kind, file.title(), file.size()),
         Status::Removed => fact(Action::Remove, kind),
         Status::Renamed { from } if file_name(from) == file.name() => {
             fact(Action::Move, kind).between(folder(from), file.folder())
@@ -92,7 +92,20 @@ pub fn across(change: &Change) -> Vec<Fact> {
         };
         Some(Fact { share: files.iter().map(|(_, file)| file.weight()).sum::<f32>() / total, file: files[0].0, ..fact })
     };
-    groups.into_iter().filter_map(fact).take(20).collect()
+    new_modules(change, total).chain(groups.into_iter().filter_map(fact)).take(20).collect()
+}
+
+/// A folder whose root file is new, with all that was added under it.
+fn new_modules(change: &Change, total: f32) -> impl Iterator<Item = Fact> {
+    let added = || change.files.iter().enumerate().filter(|(_, file)| file.status == Status::Added);
+    let roots = added()
+        .filter(|(_, file)| file.role == Role::Code && file.is_folder_root() && file_name(file.folder()) != "src");
+    roots.take(10).map(move |(at, root)| {
+        let inside =
+            added().filter(|(_, file)| file.path.strip_prefix(root.folder()).is_some_and(|rest| rest.starts_with('/')));
+        let share = inside.map(|(_, file)| file.weight()).sum::<f32>() / total;
+        Fact { share, file: at, ..Fact::new(Action::Add, Kind::Module, file_name(root.folder()), 0) }
+    })
 }
 
 fn without_shared_end<'a>(mut from: &'a str, mut to: &'a str) -> (&'a str, &'a str) {

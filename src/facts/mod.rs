@@ -124,7 +124,7 @@ impl Fact {
             (Action::Edit, Kind::File) => (0.3, 0.0),
             (Action::Edit, Kind::Function | Kind::Type | Kind::Test | Kind::Section | Kind::Setting) => (0.8, 0.0),
             (Action::Rename | Action::Move, _) | (_, Kind::Parameter | Kind::Visibility) => (1.6, 0.08 * role),
-            (Action::Add, Kind::Function | Kind::Type | Kind::Field) => (1.3, 0.06 * role),
+            (Action::Add, Kind::Function | Kind::Type | Kind::Field | Kind::Module) => (1.3, 0.06 * role),
             (Action::Add, Kind::Test) => (1.2, 0.05),
             _ => (1.2, 0.0),
         };

@@ -49,6 +49,7 @@ impl Fact {
             (Action::Replace, Kind::Call) => placed(format!("Use {to} instead of {from}")),
             (Action::Replace, _) => placed(format!("Replace {from} with {to}")),
             (_, Kind::Folder) => vec![format!("{verb} files {into} {name}")],
+            (Action::Add | Action::Remove, Kind::Module) => vec![format!("{verb} {name} module")],
             (_, Kind::Submodule) => vec![format!("{verb} {name} submodule")],
             (_, Kind::Dependency) => vec![format!("{verb} {name} dependency")],
             (_, Kind::Comment) => placed(format!("{verb} comments")),

@@ -148,6 +148,8 @@ fn files_and_symbols_that_move_are_followed() {
     assert_eq!(main_fact(&[("src/a.rs", RUST, ""), ("src/b.rs", "", RUST)]), "Rename a.rs to b.rs");
     assert_eq!(sentences(&[("src/a.rs", RUST, ""), ("lib/a.rs", "", &edited)])[0], "Move a.rs to lib");
     assert_eq!(main_fact(&[("src/a.rs", RUST, "")]), "Remove a.rs");
+    assert_eq!(sentences(&[("src/jobs/mod.rs", "", "mod a;\n"), ("src/jobs/a.rs", "", RUST)])[0], "Add jobs module");
+    assert_eq!(main_fact(&[(".ci/run", "", "make\n")]), "Add .ci/run");
     let (stays, goes) = ("fn stays() {}\n", "fn goes() {\n    go();\n}\n");
     let both = format!("{stays}{goes}");
     assert_eq!(sentences(&[("a.rs", &both, stays), ("b.rs", stays, &both)]), ["Move goes to b.rs"]);
