@@ -36,6 +36,13 @@ impl Source {
         Some(Self { id: Some(id), text, starts })
     }
 
+    fn drop_blank_end(&mut self) {
+        while self.rows() > 0 && self.line(self.rows() - 1).is_empty() {
+            self.starts.pop();
+            self.text.truncate(self.offset(self.rows()));
+        }
+    }
+
     pub fn rows(&self) -> usize {
         self.starts.len().saturating_sub(1)
     }
@@ -97,7 +104,12 @@ pub struct Diff {
 }
 
 impl Diff {
-    pub(super) fn new(old: Source, new: Source, role: Role) -> Self {
+    pub(super) fn new(mut old: Source, mut new: Source, role: Role) -> Self {
+        // Blank lines at the end count only when they are the whole change.
+        if old.text.trim_end() != new.text.trim_end() {
+            old.drop_blank_end();
+            new.drop_blank_end();
+        }
         let input = InternedInput::new(old.text.as_str(), new.text.as_str());
         let mut diff = imara_diff::Diff::compute(Algorithm::Histogram, &input);
         diff.postprocess_lines(&input);

@@ -64,7 +64,7 @@ pub struct Outlines {
 /// Keeps recent trees, since in a run of commits one's new side is a later one's old side.
 pub struct Reader {
     parser: Parser,
-    trees: LruCache<(Id, &'static str), Tree>,
+    trees: LruCache<(Id, usize, &'static str), Tree>,
 }
 
 impl Default for Reader {
@@ -99,7 +99,7 @@ impl Reader {
 
     fn outline_file(&mut self, language: &'static Language, diff: &Diff) -> Option<Outlines> {
         self.parser.set_language(&(language.grammar)()).ok()?;
-        let key = |source: &Source| Some((source.id?, language.extensions[0]));
+        let key = |source: &Source| Some((source.id?, source.text.len(), language.extensions[0]));
         let cached = key(&diff.old).and_then(|key| self.trees.pop(&key));
         let mut tree = cached.or_else(|| self.parse(&diff.old, None))?;
         let rows: Vec<_> = diff.hunks.iter().map(|hunk| hunk.old.clone()).collect();

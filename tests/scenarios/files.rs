@@ -16,8 +16,9 @@ fn assert_one_printable_line(subject: &str, limit: usize) {
 
 #[test]
 fn every_encoding_gives_the_subject_of_the_clean_file() {
-    let encodings: [fn(&str) -> Vec<u8>; 5] = [
+    let encodings: [fn(&str) -> Vec<u8>; 6] = [
         |text| text.into(),
+        |text| format!("{text}\n\n\n").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| format!("\u{feff}{text}").into(),
         |text| text.chars().map(|c| c as u8).collect(),
