@@ -1,5 +1,7 @@
 //! What a subject says was done, and whether a fact bears it out.
 
+use crate::change::stem_and_extension;
+use crate::digest::evidence::is_frame_word;
 use crate::facts::{Action, Fact, Kind};
 use crate::text::{subject, words};
 
@@ -82,10 +84,8 @@ impl Claim {
             Kind::Comment => {
                 f32::from(["comment", "doc", "document", "docstr", "javadoc"].iter().any(|stem| self.has(stem)))
             }
-            Kind::File => self.coverage(
-                crate::change::stem_and_extension(if fact.name.is_empty() { &fact.to } else { &fact.name }).0,
-            ),
-            _ => self.coverage(crate::change::file_name(&fact.name)).max(self.coverage(&fact.to)),
+            Kind::File => self.coverage(stem_and_extension(if fact.name.is_empty() { &fact.to } else { &fact.name }).0),
+            _ => self.coverage(fact.short_name()).max(self.coverage(&fact.to)),
         }
     }
 
@@ -125,16 +125,14 @@ impl Claim {
         let needed = match (fact.action, fact.kind) {
             (_, Kind::Typo | Kind::Formatting) => vec![],
             (Action::Rename, _) => {
-                vec![crate::change::stem_and_extension(&fact.from).0, crate::change::stem_and_extension(&fact.to).0]
+                vec![stem_and_extension(&fact.from).0, stem_and_extension(&fact.to).0]
             }
-            (_, Kind::File) => vec![crate::change::stem_and_extension(&fact.name).0, &fact.to],
-            _ => vec![crate::change::file_name(&fact.name), &fact.to],
+            (_, Kind::File) => vec![stem_and_extension(&fact.name).0, &fact.to],
+            _ => vec![fact.short_name(), &fact.to],
         };
         let own = [&fact.name, &fact.from, &fact.to, &fact.owner].map(|text| stems(text)).concat();
         let is_extra = |name: &&String| {
-            !crate::digest::evidence::is_frame_word(name)
-                && !words::is_version(name)
-                && !stems(name).iter().all(|stem| own.contains(stem))
+            !is_frame_word(name) && !words::is_version(name) && !stems(name).iter().all(|stem| own.contains(stem))
         };
         let allowed = usize::from(matches!(fact.kind, Kind::Typo | Kind::Formatting));
         self.states(fact)

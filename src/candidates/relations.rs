@@ -9,7 +9,7 @@ use crate::digest::evidence::is_frame_word;
 use crate::facts::{Action, Fact, Kind};
 use crate::text::words;
 
-pub const COUNT: usize = 18;
+pub const COUNT: usize = 20;
 const MAX_FILES: usize = 6;
 const MAX_HUNKS: usize = 40;
 const MAX_LINES: usize = 20;
@@ -75,6 +75,12 @@ impl<'a> Relations<'a> {
         let is_file = change.files.iter().take(MAX_FILES).any(|file| is(place, file.name()));
         let place_share = share(&|fact| is(place, &fact.owner) || fact.action == Action::Edit && is(place, &fact.name));
         let has_kind = |kinds: &[Kind]| facts.iter().any(|fact| kinds.contains(&fact.kind));
+        let number = names.iter().find(|name| name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()));
+        let arrives_at = |number: &str, fact: &Fact| {
+            fact.to.trim_start_matches('v').eq_ignore_ascii_case(number.trim_start_matches('v'))
+                && (fact.name.is_empty() || claim.coverage(fact.short_name()) >= 0.5)
+        };
+        let is_borne_out = number.map(|number| facts.iter().any(|fact| arrives_at(number, fact)));
         let starts = |verbs: &[&str]| f32::from(names.first().is_some_and(|first| verbs.contains(first)));
         [
             f32::from(swap.is_some()),
@@ -94,6 +100,8 @@ impl<'a> Relations<'a> {
                     && !has_kind(&[Kind::Parameter, Kind::Field, Kind::Setting]),
             ),
             f32::from(claim.has("link") && !has_kind(&[Kind::Link])),
+            f32::from(is_borne_out == Some(true)),
+            f32::from(is_borne_out == Some(false)),
             starts(&["use"]),
             starts(&["handle", "check", "skip", "pass", "return", "set"]),
             starts(&["refactor", "simplify", "clean", "rework"]),

@@ -1,7 +1,7 @@
 //! Faults that rule a guess out, however likely the model finds it.
 
 use super::claims::Claim;
-use crate::change::{File, file_name};
+use crate::change::File;
 use crate::digest::Reading;
 use crate::facts::{Action, Fact};
 use crate::text::secrets;
@@ -96,7 +96,7 @@ fn has_right_direction(parts: &[&str], reading: &Reading) -> bool {
         pair[0] == "to" && left(pair[1]) || pair[0] == "from" && words::is_version(pair[1]) && reached(pair[1])
     };
     let claim = Claim::of(&names.join(" "));
-    let is_named = |fact: &Fact| fact.name.is_empty() || claim.coverage(file_name(&fact.name)) >= 0.5;
+    let is_named = |fact: &Fact| fact.name.is_empty() || claim.coverage(fact.short_name()) >= 0.5;
     let bumps = || reading.facts.iter().filter(|fact| matches!(fact.action, Action::Upgrade | Action::Downgrade));
     let is_misplaced = |version: &str| {
         let owners: Vec<&Fact> = bumps().filter(|fact| same(version, &fact.from) || same(version, &fact.to)).collect();

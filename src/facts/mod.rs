@@ -131,6 +131,11 @@ impl Fact {
         self.share * factor + floor
     }
 
+    /// What people call it: `pgx` for `github.com/jackc/pgx/v5`.
+    pub fn short_name(&self) -> &str {
+        self.name.rsplit('/').find(|part| !crate::text::words::is_version(part)).unwrap_or(&self.name)
+    }
+
     /// Whether it is all there is to say about the change.
     pub fn is_exact(&self) -> bool {
         let is_mechanical =

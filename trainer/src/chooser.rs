@@ -36,9 +36,9 @@ pub struct Args {
     #[arg(long, default_value_t = 1500)]
     pub commits: usize,
     /// How many good subjects one false subject costs
-    #[arg(long, default_value_t = 1.0)]
+    #[arg(long, default_value_t = 2.5)]
     pub cost_of_bad: f32,
-    #[arg(long, default_value_t = 1.5)]
+    #[arg(long, default_value_t = 3.0)]
     pub worth_of_overlap: f32,
 }
 
@@ -178,7 +178,7 @@ fn report(args: &Args, cases: &[Case], folds: &mut [Chooser]) {
         };
         println!("foreseen {:2}-{:3}%: keep {}, bad {}", band * 20, band * 20 + 20, tally(KEEP), tally(BAD));
     }
-    let settings = [0.5, 1.0, 1.5, 2.5].into_iter().flat_map(|cost| [0.0, 1.5, 3.0].map(|worth| (cost, worth)));
+    let settings = [1.0, 2.0, 3.0].into_iter().flat_map(|cost| [0.0, 2.0, 4.0].map(|worth| (cost, worth)));
     for (cost, worth) in settings.chain([(args.cost_of_bad, args.worth_of_overlap)]) {
         folds.iter_mut().for_each(|chooser| (chooser.cost_of_bad, chooser.worth_of_overlap) = (cost, worth));
         let (mut keep, mut bad, mut overlap) = (0.0, 0.0, 0.0);

@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t = Precision::Int8)]
     pub precision: Precision,
     /// The network's share of each step's probabilities; the mask has the rest
-    #[arg(long, default_value_t = 0.98)]
+    #[arg(long, default_value_t = 0.99)]
     pub alpha: f32,
 }
 
