@@ -25,6 +25,8 @@ struct Args {
 }
 
 fn main() -> anyhow::Result<()> {
+    // SAFETY: no thread has been started yet.
+    unsafe { git_describe_change::model::onnx::disable_telemetry() };
     let args = Args::parse();
     println!("Binary: {:.1} MB", std::fs::metadata(timing::PROGRAM)?.len() as f64 / 1e6);
     generated::run()?;

@@ -6,7 +6,12 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use git_describe_change::candidates::Suggester;
 use git_describe_change::history::index::DEPTH;
+use git_describe_change::model::onnx::Provider;
+use git_describe_change::repository::Repository;
+use git_describe_change::settings::Settings;
+use git_describe_change::situation::{Situation, Target};
 use git_describe_change::text;
 
 use crate::timing::{PROGRAM, Scratch, percentile};
@@ -22,6 +27,7 @@ pub fn run(commits: &Path, clones: &Path, llama_port: Option<u16>) -> Result<()>
         by_repository.entry(name).or_default().push(commit);
     }
     let (mut suggest, mut hook, mut llama) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut completion, mut suggester) = (Vec::new(), Suggester::load(None, Provider::Cpu)?);
     for (name, commits) in by_repository {
         let root = std::path::absolute(clones)?.join(name.replace('/', "+"));
         let objects = ["", ".git", "repo", "repo/.git"]
@@ -50,23 +56,44 @@ pub fn run(commits: &Path, clones: &Path, llama_port: Option<u16>) -> Result<()>
                 );
             }
             suggest.push(scratch.time_suggest()?);
+            completion.extend(
+                (at % LLAMA_EVERY == 0)
+                    .then(|| time_completion(&scratch, &mut suggester))
+                    .transpose()?
+                    .into_iter()
+                    .flatten(),
+            );
             hook.push(scratch.time("sh", &[".git/hooks/prepare-commit-msg", ".git/COMMIT_EDITMSG"])?);
             llama.extend(
                 llama_port.filter(|_| at % LLAMA_EVERY == 0).map(|port| ask_llama(&scratch, port)).transpose()?,
             );
         }
     }
-    for (name, times) in
-        [("suggest", suggest), ("hook", hook), ("llama.cpp", llama)].into_iter().filter(|row| !row.1.is_empty())
+    for (name, times) in [("suggest", suggest), ("hook", hook), ("-i key", completion), ("llama.cpp", llama)]
+        .into_iter()
+        .filter(|row| !row.1.is_empty())
     {
         println!(
-            "{name:10}{} commits: median {:.0} ms, p99 {:.0} ms",
+            "{name:10}{} runs: median {:.0} ms, p99 {:.0} ms",
             times.len(),
             percentile(&times, 50),
             percentile(&times, 99)
         );
     }
     Ok(())
+}
+
+/// The model's work at each key of `suggest -i`, while its own subject is typed out.
+fn time_completion(scratch: &Scratch, suggester: &mut Suggester) -> Result<Vec<f64>> {
+    let repository = Repository::open(scratch.0.path())?;
+    let (situation, _) =
+        Situation::read(&repository, &Target::Staged, &Settings::default())?.context("nothing is staged")?;
+    let subject = suggester.suggest(&situation, "")?.swap_remove(0).subject;
+    let time = |(at, _)| {
+        let start = Instant::now();
+        suggester.complete(&situation, &subject[..at]).map(|_| start.elapsed().as_secs_f64() * 1000.0)
+    };
+    subject.char_indices().skip(1).map(time).collect()
 }
 
 /// The request alone is timed, not reading the diff.

@@ -6,6 +6,7 @@
 use std::collections::BinaryHeap;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,6 +21,8 @@ pub const DEPTH: usize = 5000;
 const READ_UNINDEXED: usize = 8;
 /// Further missing commits give their subjects only, which still shows the style.
 const SKIM_UNINDEXED: usize = 300;
+const RUN_LENGTH: usize = 100;
+const MAX_THREADS: usize = 4;
 const FORMAT: &[u8; 8] = b"gdc-idx1";
 
 #[derive(Default)]
@@ -78,15 +81,34 @@ impl Index {
 
     /// The history behind `tip`, reading every commit that the index lacks.
     pub fn full_history(&mut self, repository: &Repository, tip: Option<Id>, depth: usize) -> History {
-        let bar = progress::bar("Reading commits", None);
-        let records = walk(tip, depth, |id| {
+        let mut missing = FxHashMap::default();
+        let mut records = walk(tip, depth, |id| {
             self.records.remove(&id).or_else(|| {
                 let commit = repository.commit(id).ok()?;
-                bar.inc(1);
-                Some(read(repository, &commit))
+                Some(Record::new(missing.entry(id).or_insert(commit), None))
             })
         });
-        History { unindexed: records.len().min(bar.position() as usize), records }
+        let mut unread: Vec<&mut Record> =
+            records.iter_mut().filter(|record| missing.contains_key(&record.id)).collect();
+        let unindexed = unread.len();
+        let bar = progress::bar("Reading commits", unindexed);
+        // Neighbouring commits share objects, so each thread takes runs of them.
+        let runs = Mutex::new(unread.chunks_mut(RUN_LENGTH));
+        let work = &|repository: Repository| {
+            while let Some(run) = runs.lock().ok().and_then(|mut runs| runs.next()) {
+                for record in run {
+                    **record = read(&repository, &missing[&record.id]);
+                    bar.inc(1);
+                }
+            }
+        };
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+        std::thread::scope(|scope| {
+            for repository in std::iter::repeat_with(|| repository.clone()).take(threads) {
+                scope.spawn(move || work(repository));
+            }
+        });
+        History { records, unindexed }
     }
 }
 

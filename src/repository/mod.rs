@@ -70,6 +70,7 @@ pub struct Commit {
     pub subject: String,
 }
 
+#[derive(Clone)]
 pub struct Repository {
     git: gix::Repository,
 }

@@ -52,7 +52,7 @@ struct Row {
 
 pub fn run(args: &Args) -> Result<()> {
     let names = args.clones.names()?;
-    let bar = progress::bar("Evaluating", Some(names.len()));
+    let bar = progress::bar("Evaluating", names.len());
     let of_repository = |name: &String| {
         let (repository, settings) = (args.clones.open(name)?, Settings::default());
         let mut suggester = Suggester::load(Some(&args.model), args.provider)?;

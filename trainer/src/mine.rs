@@ -48,7 +48,7 @@ pub fn run(args: &Args) -> Result<()> {
         ensure!(!is_set_aside(name), "{name} is set aside for evaluation and must not be trained on");
     }
     fs::create_dir_all(&args.corpus)?;
-    let bar = progress::bar("Mining", Some(names.len()));
+    let bar = progress::bar("Mining", names.len());
     names.iter().par_bridge().try_for_each(|name| {
         let path = corpus::path(&args.corpus, name);
         if !path.exists() {

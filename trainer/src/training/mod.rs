@@ -102,7 +102,7 @@ pub fn run(args: &Args) -> Result<()> {
     );
 
     let last = args.until.map_or(args.steps, |until| until.min(args.steps));
-    let bar = progress::bar("Training", Some(last)).with_position(state.progress.steps as u64);
+    let bar = progress::bar("Training", last).with_position(state.progress.steps as u64);
     let (mut losses, mut since) = (Vec::new(), (state.progress.examples, state.progress.seconds));
     for batch in samples::batches(&samples, args.batch.into(), args.seed).take(last).skip(state.progress.steps) {
         losses.push(step(&mut state, &batch.iter().map(|&at| &samples[at]).collect::<Vec<_>>(), args, device)?);
