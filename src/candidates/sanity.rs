@@ -1,7 +1,7 @@
 //! Faults that rule a guess out, however likely the model finds it.
 
 use super::claims::Claim;
-use crate::change::File;
+use crate::change::{File, Hunk, Line};
 use crate::digest::Reading;
 use crate::facts::{Action, Fact};
 use crate::text::secrets;
@@ -80,7 +80,7 @@ fn is_founded(word: &str, reading: &Reading) -> bool {
     in_digest || !is_number && (is_member() || reading.change.files.iter().take(12).any(in_file))
 }
 
-/// False if it arrives at a name or version that the change leaves, or gives one to the wrong package.
+/// False if it arrives at a name or version that the change leaves or already had, or gives one to the wrong package.
 fn has_right_direction(parts: &[&str], reading: &Reading) -> bool {
     let names: Vec<&str> = parts.iter().copied().filter(|part| words::is_name(part)).collect();
     let same = |a: &str, b: &str| a.trim_start_matches('v') == b.trim_start_matches('v');
@@ -95,6 +95,16 @@ fn has_right_direction(parts: &[&str], reading: &Reading) -> bool {
     let is_backwards = |pair: &[&str]| {
         pair[0] == "to" && left(pair[1]) || pair[0] == "from" && words::is_version(pair[1]) && reached(pair[1])
     };
+    let stays = |version: &str| {
+        let lines = |side: fn(&Hunk) -> &[Line]| {
+            let hunks = reading.change.files.iter().flat_map(|file| file.hunks());
+            hunks.flat_map(side).filter(|line| words::names(&line.text).any(|name| same(name, version))).count()
+        };
+        (1..=lines(|hunk| &hunk.removed)).contains(&lines(|hunk| &hunk.added)) && !reached(version)
+    };
+    if names.windows(2).any(|pair| pair[0] == "to" && words::is_version(pair[1]) && stays(pair[1])) {
+        return false;
+    }
     let claim = Claim::of(&names.join(" "));
     let is_named = |fact: &Fact| fact.name.is_empty() || claim.coverage(fact.short_name()) >= 0.5;
     let bumps = || reading.facts.iter().filter(|fact| matches!(fact.action, Action::Upgrade | Action::Downgrade));
@@ -107,4 +117,24 @@ fn has_right_direction(parts: &[&str], reading: &Reading) -> bool {
     };
     !names.windows(2).any(is_backwards)
         && !names.iter().copied().filter(|name| words::is_version(name)).any(is_misplaced)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::change::sample;
+
+    #[test]
+    fn false_versions_and_broken_phrases_are_ruled_out() {
+        let old = "[dependencies]\nlog = \"0.4.1\"\nort = \"2.0.0\"\ngix = \"0.90\"\n";
+        let new = "[dependencies]\nlog = \"0.4.2\"\nort = \"=2.0.0\"\ngix = \"0.91\"\n";
+        let reading = Reading::of(sample::change(&[("Cargo.toml", old, new)]), &[], "", &mut Default::default());
+        for subject in ["Update log to 0.4.2", "chore: bump `gix` from 0.90 to 0.91", "Pin ort"] {
+            assert!(is_sound(subject, "", &reading), "{subject}");
+        }
+        let faulty = "Update log to 0.4.1|Update log to 0.91|Update ort to 2.0.0|Update log to 0.5.0|Update log to|Update `log|Update log logs|Update log/gix.toml";
+        for subject in faulty.split('|') {
+            assert!(!is_sound(subject, "", &reading), "{subject}");
+        }
+    }
 }
