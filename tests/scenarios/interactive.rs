@@ -4,7 +4,11 @@ use std::time::Duration;
 
 use crate::harness::{RENAME, SOURCE, Sandbox, assert_describes_rename};
 
-struct Terminal<'a>(&'a Sandbox);
+struct Terminal<'a> {
+    sandbox: &'a Sandbox,
+    /// One each, since the last terminal's server may still be closing.
+    socket: String,
+}
 
 impl<'a> Terminal<'a> {
     /// When the script ends, the screen shows its status and whether the terminal is as it was.
@@ -15,13 +19,13 @@ impl<'a> Terminal<'a> {
                 "was=$(stty -g); {script}; echo \"status $? $([ $was = $(stty -g) ] && echo restored)\"; read -r _"
             ),
         );
-        let terminal = Self(sandbox);
+        let terminal = Self { sandbox, socket: format!("../tmux{}", fastrand::u32(..)) };
         terminal.tmux("new-session -d -x 80 -y 24 'sh ../script'");
         terminal
     }
 
     fn tmux(&self, arguments: &str) -> String {
-        self.0.run(&format!("LANG=C.UTF-8 tmux -u -f /dev/null -S ../tmux {arguments}"))
+        self.sandbox.run(&format!("LANG=C.UTF-8 tmux -u -f /dev/null -S {} {arguments}", self.socket))
     }
 
     fn keys(&self, keys: &str) {
@@ -43,7 +47,7 @@ impl<'a> Terminal<'a> {
 
 impl Drop for Terminal<'_> {
     fn drop(&mut self) {
-        self.0.attempt("tmux -S ../tmux kill-server");
+        self.sandbox.attempt(&format!("tmux -S {} kill-server", self.socket));
     }
 }
 
