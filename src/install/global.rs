@@ -55,12 +55,8 @@ pub fn remove() -> Result<bool> {
     let found = shims::remove(&hooks)?;
     if is_own_folder(&hooks) {
         git(["config", "--global", "--unset", "core.hooksPath"])?;
-        let forwarders = HOOK_NAMES.split(' ').map(|name| hooks.join(name));
-        forwarders
-            .filter(|path| {
-                fs::read_to_string(path).is_ok_and(|script| script.contains("describe-change install --global"))
-            })
-            .try_for_each(fs::remove_file)?;
+        let paths = HOOK_NAMES.split(' ').map(|name| hooks.join(name));
+        paths.filter(|path| shims::is_forwarder(path)).try_for_each(fs::remove_file)?;
         let _ = fs::remove_dir(&hooks);
     }
     Ok(found)

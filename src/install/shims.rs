@@ -21,6 +21,10 @@ fn is_shim(path: &Path) -> bool {
     holds(path, SIGNATURE)
 }
 
+pub fn is_forwarder(path: &Path) -> bool {
+    holds(path, b"# Written by `git describe-change install --global`")
+}
+
 fn exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
@@ -85,7 +89,7 @@ pub fn add(hooks: &Path, program: Option<&Path>) -> Result<()> {
                 .and_then(|()| fs::rename(hooks.join(name), kept.join(name)))
                 .with_context(|| format!("cannot keep {name} in {}", kept.display()))?;
         }
-        if foreign.contains(&name) {
+        if foreign.contains(&name) && !is_forwarder(&kept.join(name)) {
             crate::notice(format_args!(
                 "your {name} hook is now in {}, and still runs",
                 fs::canonicalize(&kept)?.display()
