@@ -3,7 +3,7 @@
 use crate::change::stem_and_extension;
 use crate::digest::evidence::is_frame_word;
 use crate::facts::{Action, Fact, Kind};
-use crate::text::{subject, words};
+use crate::text::{among, subject, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
@@ -55,8 +55,7 @@ impl Claim {
         let sentence = subject::split_label(subject).1;
         let names: Vec<String> = words::names(sentence).map(str::to_lowercase).collect();
         let first = words::stem(names.first().map_or("", String::as_str));
-        let verb =
-            VERB_STEMS.iter().find(|row| row.1.split(' ').any(|stem| stem == first)).map_or(Verb::Other, |row| row.0);
+        let verb = VERB_STEMS.iter().find(|row| among(&first, row.1)).map_or(Verb::Other, |row| row.0);
         Self { verb: if words::is_version(&first) { Verb::Upgrade } else { verb }, names, stems: stems(sentence) }
     }
 

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::claims::{Claim, Verb};
 use super::{Candidate, Origin};
 use crate::situation::Situation;
-use crate::text::words;
+use crate::text::{among, words};
 
 /// A hint that starts with one of these goes on from a sentence and is not one itself.
 const LINKS: &str = "to for so because since when if after before as on in with without while until";
@@ -14,7 +14,7 @@ const LINKS: &str = "to for so because since when if after before as on in with 
 pub fn honour(candidates: Vec<Candidate>, situation: &Situation) -> Result<Vec<Candidate>> {
     let hint = &situation.hint;
     let first = words::names(hint).next().unwrap_or_default().to_lowercase();
-    let is_clause = LINKS.split(' ').any(|link| link == first);
+    let is_clause = among(&first, LINKS);
     let is_sentence = Claim::of(hint).verb != Verb::Other;
     let (mut holding, mut extended, mut bare) = (Vec::new(), Vec::new(), Vec::new());
     for mut candidate in candidates {

@@ -6,7 +6,7 @@ use crate::digest::Reading;
 use crate::facts::{Action, Fact};
 use crate::text::secrets;
 use crate::text::words::{self, Grain};
-use crate::text::{self, subject};
+use crate::text::{self, among, subject};
 
 const NEVER_LAST: &str = "a an the to of in on at by for from with without into as and or when if is are be that than via instead not no its";
 
@@ -21,16 +21,14 @@ pub fn is_sound(subject: &str, prefix: &str, reading: &Reading) -> bool {
     let sentence = subject::split_label(subject).1;
     let parts: Vec<&str> = words::split(sentence, Grain::Compound).map(|word| word.text).collect();
     let is_alone = parts.len() == 1 && !words::is_version(sentence);
-    let is_cut_off = parts.last().is_none_or(|last| {
-        NEVER_LAST.split(' ').any(|word| word == *last) || !words::is_name(last) && !")]>`'\"()".contains(last)
-    });
+    let is_cut_off =
+        parts.last().is_none_or(|last| among(last, NEVER_LAST) || !words::is_name(last) && !")]>`'\"()".contains(last));
     let is_founded = |word: &&str| prefix.contains(*word) || is_founded(word, reading);
     let stems: Vec<String> =
         parts.iter().filter(|part| words::is_name(part)).map(|part| words::stem(&part.to_lowercase())).collect();
     let stutters = stems.windows(2).any(|pair| pair[0] == pair[1]);
-    let dangles = parts
-        .windows(2)
-        .any(|pair| NEVER_LAST.split(' ').any(|word| word == pair[0]) && ["!", ",", ":", ")", "."].contains(&pair[1]));
+    let dangles =
+        parts.windows(2).any(|pair| among(pair[0], NEVER_LAST) && ["!", ",", ":", ")", "."].contains(&pair[1]));
     // A development version is what follows a release.
     let releases_snapshot = stems.first().is_some_and(|verb| verb == "releas")
         && parts.iter().any(|part| ["SNAPSHOT", "dev", "dev0"].iter().any(|end| part.ends_with(end)));

@@ -7,7 +7,7 @@ use imara_diff::{Algorithm, InternedInput};
 use super::Role;
 use crate::repository::Id;
 use crate::text::secrets::{self, Context};
-use crate::text::{self, comments};
+use crate::text::{self, comments, indent};
 
 /// Lines past this many in a file are counted but not read.
 const MAX_LINES_KEPT: usize = 600;
@@ -159,7 +159,6 @@ fn read_line(source: &Source, row: usize, role: Role) -> Line {
 /// A value on the line after its name, or any setting under a heading such as `secrets:`.
 fn continues_secret(source: &Source, row: usize, role: Role) -> bool {
     let line = source.line(row);
-    let indent = |line: &str| line.len() - line.trim_start().len();
     let mut above = (row.saturating_sub(30)..row).rev().map(|row| source.line(row)).filter(|line| !line.is_empty());
     let heading = match role.is_settings() {
         true => above.find(|other| indent(other) < indent(line) || other.starts_with('[')),

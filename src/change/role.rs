@@ -1,6 +1,7 @@
 //! What a file is for, judged by its path.
 
 use super::{file_name, folder, stem_and_extension};
+use crate::text::among;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -20,10 +21,6 @@ pub enum Role {
 }
 
 const SETTINGS: &str = "toml yaml yml json ini cfg conf properties xml";
-
-fn among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|item| item == word)
-}
 
 impl Role {
     pub fn of(path: &str) -> Self {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Action, Fact, Kind};
 use crate::change::{Change, Diff, File, Hunk, Role, Status, file_name, folder};
+use crate::text::indent;
 
 pub fn of(file: &File) -> Option<Fact> {
     let fact = |action, kind| Fact::new(action, kind, file.name(), file.size());
@@ -60,7 +61,6 @@ fn only_layout_differs(file: &File, diff: &Diff) -> bool {
     let new = diff.new.span(&(first.new.start..last.new.end + 1));
     // Where indentation is syntax, moving a line in or out changes what the file means.
     let is_indented = [".py", ".yml", ".yaml"].iter().any(|end| file.path.ends_with(end));
-    let indent = |line: &str| line.len() - line.trim_start().len();
     let shifts = |hunk: &Hunk| match (hunk.removed.first(), hunk.added.first()) {
         (Some(old), Some(new)) => indent(diff.old.line(old.row)) != indent(diff.new.line(new.row)),
         _ => false,
@@ -69,8 +69,8 @@ fn only_layout_differs(file: &File, diff: &Diff) -> bool {
 }
 
 /// Several files added to, removed from or moved between the same folders.
-pub fn across(change: &Change) -> Vec<Fact> {
-    let total: f32 = change.files.iter().map(File::weight).sum();
+/// `total` is the weight of all the files.
+pub fn across(change: &Change, total: f32) -> Vec<Fact> {
     let mut groups: BTreeMap<(&str, &str), Vec<(usize, &File)>> = BTreeMap::new();
     for (at, file) in change.files.iter().enumerate() {
         let key = match &file.status {

@@ -166,7 +166,7 @@ impl Fact {
 /// `reverted` is the subject of the commit that this change undoes exactly, if there is one.
 pub fn extract(change: &Change, outlines: &[Option<Outlines>], reverted: Option<&str>) -> Vec<Fact> {
     let total: f32 = change.files.iter().map(File::weight).sum();
-    let mut facts = files::across(change);
+    let mut facts = files::across(change, total);
     facts.extend(reverted.map(|subject| Fact { share: 1.0, ..Fact::new(Action::Revert, Kind::Commit, subject, 0) }));
     for (at, (file, outlines)) in change.files.iter().zip(outlines).enumerate().take(100) {
         for mut fact in of_file(file, outlines.as_ref()).into_iter().take(100) {

@@ -57,8 +57,7 @@ pub fn of_subject(subject: &str) -> impl Iterator<Item = u32> {
 /// Found by indentation, as git finds hunk headings: parsing every past commit would be slow.
 fn enclosing_name(source: &Source, row: usize) -> Option<&str> {
     let lines = (row.saturating_sub(200)..row).rev().map(|row| source.line(row));
-    let mut headers =
-        lines.filter(|line| line.len() < 200 && line.len() - line.trim_start().len() <= 4 && !line.starts_with("\t\t"));
+    let mut headers = lines.filter(|line| line.len() < 200 && text::indent(line) <= 4 && !line.starts_with("\t\t"));
     headers.find_map(|line| {
         let head = &line[..line.rfind('(').filter(|_| line.ends_with(['{', ':', ')']))?];
         let is_statement = words::names(head)

@@ -44,6 +44,16 @@ pub fn clip(text: &str, limit: usize) -> &str {
     head.rfind([' ', ',', '(']).map_or("", |end| &head[..end])
 }
 
+/// Whether a space-separated list holds the word.
+pub fn among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|item| item == word)
+}
+
+/// The bytes of white space that a line starts with.
+pub fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
 pub fn capitalise(text: &str) -> String {
     let mut chars = text.chars();
     chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use git_describe_change::digest::Reading;
 use git_describe_change::history::{Record, index};
 use git_describe_change::repository::Repository;
-use git_describe_change::text::{subject, words};
+use git_describe_change::text::{among, subject, words};
 use git_describe_change::{progress, syntax};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -39,7 +39,7 @@ pub struct Args {
 fn is_set_aside(repository: &str) -> bool {
     let lower = repository.to_lowercase();
     let name = lower.rsplit('/').next().unwrap_or_default();
-    Sha256::digest(&lower)[0] < 0x20 || SET_ASIDE.split(' ').any(|project| project == name)
+    Sha256::digest(&lower)[0] < 0x20 || among(name, SET_ASIDE)
 }
 
 pub fn run(args: &Args) -> Result<()> {
