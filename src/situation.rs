@@ -28,6 +28,8 @@ pub struct Situation {
     pub style: Style,
     /// What the user said of the change, or empty. If given, it is the first fact.
     pub hint: String,
+    /// The part of the branch's name that says what the work is about, or empty.
+    topic: String,
     ticket: Ticket,
     max_length: usize,
 }
@@ -51,13 +53,13 @@ impl Situation {
     ) -> Self {
         let mut reading = Reading::of(change, history, author, reader);
         // `retry-refunds` says what the work is about; `main` and `feature/` do not.
-        if let Some(topic) = branch.rsplit('/').next().filter(|topic| topic.contains(['-', '_'])) {
-            reading.digest.mention(topic);
-        }
+        let topic = branch.rsplit('/').next().filter(|topic| topic.contains(['-', '_'])).unwrap_or_default();
+        reading.digest.mention(topic);
         Self {
             reading,
             style: Style::learn(history, settings.style),
             hint: String::new(),
+            topic: topic.to_owned(),
             ticket: Ticket::from_branch(branch, history, settings.ticket),
             max_length: settings.max_length,
         }
@@ -107,6 +109,7 @@ impl Situation {
         self.hint = text::one_line(hint).trim_end_matches('.').to_owned();
         if !self.hint.is_empty() {
             self.reading.lead_with(Fact::hint(&self.hint));
+            self.reading.digest.mention(&self.topic);
         }
     }
 

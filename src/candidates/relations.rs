@@ -77,7 +77,7 @@ impl<'a> Relations<'a> {
         let has_kind = |kinds: &[Kind]| facts.iter().any(|fact| kinds.contains(&fact.kind));
         let number = names.iter().find(|name| name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()));
         let arrives_at = |number: &str, fact: &Fact| {
-            fact.to.trim_start_matches('v').eq_ignore_ascii_case(number.trim_start_matches('v'))
+            words::is_same_version(&fact.to, number)
                 && (fact.name.is_empty() || claim.coverage(fact.short_name()) >= 0.5)
         };
         let is_borne_out = number.map(|number| facts.iter().any(|fact| arrives_at(number, fact)));

@@ -5,7 +5,7 @@ use crate::change::{File, Hunk, Line};
 use crate::digest::Reading;
 use crate::facts::{Action, Fact};
 use crate::text::secrets;
-use crate::text::words::{self, Grain};
+use crate::text::words::{self, Grain, is_same_version};
 use crate::text::{self, among, subject};
 
 const NEVER_LAST: &str = "a an the to of in on at by for from with without into as and or when if is are be that than via instead not no its";
@@ -18,29 +18,32 @@ pub fn is_clean(subject: &str) -> bool {
 
 /// The words of `prefix` are the user's and are not judged.
 pub fn is_sound(subject: &str, prefix: &str, reading: &Reading) -> bool {
-    let sentence = subject::split_label(subject).1;
-    let parts: Vec<&str> = words::split(sentence, Grain::Compound).map(|word| word.text).collect();
-    let is_alone = parts.len() == 1 && !words::is_version(sentence);
+    let parts: Vec<&str> =
+        words::split(subject::split_label(subject).1, Grain::Compound).map(|word| word.text).collect();
+    let names: Vec<&str> = parts.iter().copied().filter(|part| words::is_name(part)).collect();
+    is_clean(subject)
+        && is_phrase(&parts, &names)
+        && is_balanced(subject)
+        && parts.iter().all(|word| prefix.contains(word) || is_founded(word, reading))
+        && !is_backwards(&names, reading)
+        && !bumps_to_old_version(&names, reading)
+        && !misplaces_version(&names, reading)
+        && !releases_snapshot(&names)
+}
+
+fn stem(name: &str) -> String {
+    words::stem(&name.to_lowercase())
+}
+
+/// False if it is a lone word, is cut off, stutters or leaves a word dangling.
+fn is_phrase(parts: &[&str], names: &[&str]) -> bool {
+    let is_alone = matches!(parts, [only] if !words::is_version(only));
     let is_cut_off =
         parts.last().is_none_or(|last| among(last, NEVER_LAST) || !words::is_name(last) && !")]>`'\"()".contains(last));
-    let is_founded = |word: &&str| prefix.contains(*word) || is_founded(word, reading);
-    let stems: Vec<String> =
-        parts.iter().filter(|part| words::is_name(part)).map(|part| words::stem(&part.to_lowercase())).collect();
-    let stutters = stems.windows(2).any(|pair| pair[0] == pair[1]);
+    let stutters = names.windows(2).any(|pair| stem(pair[0]) == stem(pair[1]));
     let dangles =
         parts.windows(2).any(|pair| among(pair[0], NEVER_LAST) && ["!", ",", ":", ")", "."].contains(&pair[1]));
-    // A development version is what follows a release.
-    let releases_snapshot = stems.first().is_some_and(|verb| verb == "releas")
-        && parts.iter().any(|part| ["SNAPSHOT", "dev", "dev0"].iter().any(|end| part.ends_with(end)));
-    is_clean(subject)
-        && !stutters
-        && !dangles
-        && !releases_snapshot
-        && !is_alone
-        && !is_cut_off
-        && is_balanced(subject)
-        && parts.iter().all(is_founded)
-        && has_right_direction(&parts, reading)
+    !(is_alone || is_cut_off || stutters || dangles)
 }
 
 fn is_balanced(subject: &str) -> bool {
@@ -60,10 +63,8 @@ fn is_founded(word: &str, reading: &Reading) -> bool {
     }
     let bare = if words::is_version(word) { word.trim_start_matches('v') } else { word.trim_start_matches(['-', '@']) };
     let lower = bare.to_lowercase();
-    let in_digest = reading.digest.tokens.iter().any(|token| {
-        !token.field.is_history()
-            && token.text.trim_start_matches('v').eq_ignore_ascii_case(bare.trim_start_matches('v'))
-    });
+    let in_digest =
+        reading.digest.tokens.iter().any(|token| !token.field.is_history() && is_same_version(&token.text, bare));
     let is_member = || {
         reading
             .facts
@@ -78,43 +79,53 @@ fn is_founded(word: &str, reading: &Reading) -> bool {
     in_digest || !is_number && (is_member() || reading.change.files.iter().take(12).any(in_file))
 }
 
-/// False if it arrives at a name or version that the change leaves or already had, or gives one to the wrong package.
-fn has_right_direction(parts: &[&str], reading: &Reading) -> bool {
-    let names: Vec<&str> = parts.iter().copied().filter(|part| words::is_name(part)).collect();
-    let same = |a: &str, b: &str| a.trim_start_matches('v') == b.trim_start_matches('v');
-    let left = |name: &str| {
-        reading.facts.iter().any(|fact| same(&fact.from, name))
-            && !reading.facts.iter().any(|fact| same(&fact.to, name))
-    };
-    let reached = |name: &str| {
-        reading.facts.iter().any(|fact| same(&fact.to, name))
-            && !reading.facts.iter().any(|fact| same(&fact.from, name))
-    };
-    let is_backwards = |pair: &[&str]| {
-        pair[0] == "to" && left(pair[1]) || pair[0] == "from" && words::is_version(pair[1]) && reached(pair[1])
-    };
+/// Whether some edit starts from the name or version, and whether some edit arrives at it.
+fn ends_of(name: &str, reading: &Reading) -> [bool; 2] {
+    let is_same = |end: &str| if words::is_version(name) { is_same_version(end, name) } else { end == name };
+    [reading.facts.iter().any(|fact| is_same(&fact.from)), reading.facts.iter().any(|fact| is_same(&fact.to))]
+}
+
+/// It arrives at a name or version that the change leaves, or the reverse.
+fn is_backwards(names: &[&str], reading: &Reading) -> bool {
+    names.windows(2).any(|pair| match pair[0] {
+        "to" => ends_of(pair[1], reading) == [true, false],
+        "from" => words::is_version(pair[1]) && ends_of(pair[1], reading) == [false, true],
+        _ => false,
+    })
+}
+
+fn bumps_to_old_version(names: &[&str], reading: &Reading) -> bool {
     let stays = |version: &str| {
         let lines = |side: fn(&Hunk) -> &[Line]| {
             let hunks = reading.change.files.iter().flat_map(|file| file.hunks());
-            hunks.flat_map(side).filter(|line| words::names(&line.text).any(|name| same(name, version))).count()
+            let holds_it = |line: &&Line| words::names(&line.text).any(|name| is_same_version(name, version));
+            hunks.flat_map(side).filter(holds_it).count()
         };
-        (1..=lines(|hunk| &hunk.removed)).contains(&lines(|hunk| &hunk.added)) && !reached(version)
+        (1..=lines(|hunk| &hunk.removed)).contains(&lines(|hunk| &hunk.added))
+            && ends_of(version, reading) != [false, true]
     };
-    if names.windows(2).any(|pair| pair[0] == "to" && words::is_version(pair[1]) && stays(pair[1])) {
-        return false;
-    }
+    names.windows(2).any(|pair| pair[0] == "to" && words::is_version(pair[1]) && stays(pair[1]))
+}
+
+/// It gives a version to the wrong package.
+fn misplaces_version(names: &[&str], reading: &Reading) -> bool {
     let claim = Claim::of(&names.join(" "));
     let is_named = |fact: &Fact| fact.name.is_empty() || claim.coverage(fact.short_name()) >= 0.5;
     let bumps = || reading.facts.iter().filter(|fact| matches!(fact.action, Action::Upgrade | Action::Downgrade));
-    let is_misplaced = |version: &str| {
-        let owners: Vec<&Fact> = bumps().filter(|fact| same(version, &fact.from) || same(version, &fact.to)).collect();
+    names.iter().filter(|name| words::is_version(name)).any(|version| {
+        let has_it = |fact: &&Fact| is_same_version(version, &fact.from) || is_same_version(version, &fact.to);
+        let owners: Vec<&Fact> = bumps().filter(has_it).collect();
         match owners.is_empty() {
             true => bumps().any(|fact| names.contains(&fact.name.as_str())),
             false => !owners.into_iter().any(is_named),
         }
-    };
-    !names.windows(2).any(is_backwards)
-        && !names.iter().copied().filter(|name| words::is_version(name)).any(is_misplaced)
+    })
+}
+
+/// A development version is what follows a release.
+fn releases_snapshot(names: &[&str]) -> bool {
+    names.first().is_some_and(|verb| stem(verb) == "releas")
+        && names.iter().any(|name| ["SNAPSHOT", "dev", "dev0"].iter().any(|end| name.ends_with(end)))
 }
 
 #[cfg(test)]

@@ -12,12 +12,14 @@ mod versions;
 
 use serde::Serialize;
 
-use crate::change::{Change, File};
+use crate::change::{Change, File, Role};
 use crate::syntax::Outlines;
 
 pub use files::shared_folder;
 
 const MAX_FACTS: usize = 30;
+/// More changed lines than it takes to set a version in code.
+const VERSION_LINES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -116,9 +118,10 @@ impl Fact {
     /// A new release or changelog entry says more than its few lines suggest; an import says less.
     fn rank(&self, change: &Change) -> f32 {
         let role = change.files.get(self.file).map_or(1.0, |file| file.role.weight());
+        let changes_code = || change.files.iter().any(|file| file.role == Role::Code && file.size() > VERSION_LINES);
         let (factor, floor) = match (self.action, self.kind) {
             (_, Kind::Commit) => (1.0, 9.0),
-            (_, Kind::Release) => (2.0, 1.0),
+            (_, Kind::Release) if !changes_code() => (2.0, 1.0),
             (_, Kind::Note) => (0.0, 0.9),
             (_, Kind::Import | Kind::Comment) => (0.6, 0.0),
             (Action::Edit, Kind::File) => (0.3, 0.0),

@@ -59,6 +59,14 @@ fn typos_and_formatting_are_told_from_real_changes() {
 }
 
 #[test]
+fn a_version_bump_leads_unless_code_changes_beside_it() {
+    let bump = ("Cargo.toml", "[package]\nversion = \"0.3.0\"\n", "[package]\nversion = \"0.4.0\"\n");
+    let longer = format!("{RUST}\nfn stop() {{\n{}}}\n", "    exit();\n".repeat(10));
+    assert_eq!(sentences(&[bump, ("a.rs", RUST, &RUST.replace("= 3", "= 4"))])[0], "Bump version to 0.4.0");
+    assert_eq!(sentences(&[bump, ("a.rs", RUST, &longer)])[0], "Add stop");
+}
+
+#[test]
 fn each_manifest_gives_its_dependencies_and_release() {
     let cargo = "[package]\nversion = \"0.3.0\"\n\n[dependencies]\nserde = { version = \"1.0.1\" }\n\n[dependencies.gix]\nversion = \"0.90\"\n";
     let npm = "{\n  \"version\": \"2.0.0\",\n  \"devDependencies\": {\n    \"@types/node\": \"^20.1.0\"\n  }\n}\n";

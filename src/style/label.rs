@@ -58,50 +58,49 @@ impl Style {
     /// The proposed label if it fits this repository, or else the nearest that does.
     pub(super) fn label(&self, proposed: &str, sentence: &str, reading: &Reading) -> String {
         // Nothing in a diff proves a breaking change, and the mark would trigger a major release.
-        let proposed = &proposed.replace("!: ", ": ");
-        let is_known = !proposed.is_empty() && self.labels.contains(proposed);
+        let proposed = proposed.replace("!: ", ": ");
+        let is_known = !proposed.is_empty() && self.labels.contains(&proposed);
         let area = proposed.trim_matches([' ', ':', '[', ']']);
         let fits = is_known && is_about_change(area, reading);
-        let parts = conventional_parts(proposed);
-        let scope_is_known = |scope: &str| {
-            self.labels.iter().any(|label| conventional_parts(label).is_some_and(|parts| parts.1 == scope))
-        };
-        let conventional = |(kind, scope): (&str, &str)| {
-            // These two decide what a release tool publishes.
-            let kind = type_by_files(reading).filter(|_| kind == "feat" || kind == "fix").unwrap_or(kind);
-            let kind = if ["docs", "test", "ci"].contains(&kind) && changes_behaviour(reading) {
-                likely_type(sentence, reading)
-            } else {
-                kind
-            };
-            if scope_is_known(scope) && is_about_change(scope, reading) {
-                format!("{kind}({scope}): ")
-            } else {
-                format!("{kind}: ")
-            }
-        };
+        let is_own_emoji = is_known && is_emoji(&proposed);
+        let parts = conventional_parts(&proposed);
         let kind = || parts.map_or_else(|| likely_type(sentence, reading), |parts| parts.0);
         match (self.convention, parts) {
             (Convention::Plain, _) => String::new(),
-            (Convention::Conventional, Some(parts)) => conventional(parts),
-            (Convention::Conventional, None)
-                if fits && self.labels.iter().any(|label| conventional_parts(label).is_some()) =>
-            {
-                proposed.clone()
-            }
-            (Convention::Conventional, None) => conventional((kind(), "")),
-            (Convention::Gitmoji, _) if is_known && is_emoji(proposed) => proposed.clone(),
-            (Convention::Gitmoji, _) => {
-                let row = TYPES.iter().find(|row| row.0 == kind()).unwrap_or(&TYPES[0]);
-                format!("{} ", if self.has_shortcodes { row.2 } else { row.1 })
-            }
+            (Convention::Conventional, Some(parts)) => self.conventional(parts, sentence, reading),
+            (Convention::Conventional, None) if fits && self.scopes().next().is_some() => proposed,
+            (Convention::Conventional, None) => self.conventional((kind(), ""), sentence, reading),
+            (Convention::Gitmoji, _) if is_own_emoji => proposed,
+            (Convention::Gitmoji, _) => self.gitmoji(kind()),
             (Convention::Auto, Some(parts)) if is_known || self.labels.contains(&format!("{}: ", parts.0)) => {
-                conventional(parts)
+                self.conventional(parts, sentence, reading)
             }
-            (Convention::Auto, _) if fits || is_known && is_emoji(proposed) => proposed.clone(),
-            (Convention::Auto, _) if self.has_areas && names_changed_path(area, reading) => proposed.clone(),
+            (Convention::Auto, _) if fits || is_own_emoji || self.has_areas && names_changed_path(area, reading) => {
+                proposed
+            }
             (Convention::Auto, _) => String::new(),
         }
+    }
+
+    /// The scope, which may be empty, of each Conventional Commits label in the history.
+    fn scopes(&self) -> impl Iterator<Item = &str> {
+        self.labels.iter().filter_map(|label| Some(conventional_parts(label)?.1))
+    }
+
+    fn conventional(&self, (kind, scope): (&str, &str), sentence: &str, reading: &Reading) -> String {
+        // These two decide what a release tool publishes.
+        let kind = type_by_files(reading).filter(|_| kind == "feat" || kind == "fix").unwrap_or(kind);
+        let hides_code = ["docs", "test", "ci"].contains(&kind) && changes_behaviour(reading);
+        let kind = if hides_code { likely_type(sentence, reading) } else { kind };
+        match self.scopes().any(|known| known == scope) && is_about_change(scope, reading) {
+            true => format!("{kind}({scope}): "),
+            false => format!("{kind}: "),
+        }
+    }
+
+    fn gitmoji(&self, kind: &str) -> String {
+        let row = TYPES.iter().find(|row| row.0 == kind).unwrap_or(&TYPES[0]);
+        format!("{} ", if self.has_shortcodes { row.2 } else { row.1 })
     }
 }
 

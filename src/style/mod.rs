@@ -137,6 +137,10 @@ impl Style {
     }
 
     fn join(&self, label: &str, sentence: &str) -> String {
+        let repeats_label = |(verb, rest): &(&str, &str)| {
+            label.trim_end_matches([':', ' ']).eq_ignore_ascii_case(verb) && words::is_version(rest)
+        };
+        let sentence = sentence.split_once(' ').filter(repeats_label).map_or(sentence, |parts| parts.1);
         let first = sentence.split(' ').next().unwrap_or_default();
         let is_plain = matches!(Case::of(first), Case::Lower | Case::Title)
             && first.chars().all(|c| c.is_alphabetic() || c == '\'');

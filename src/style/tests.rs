@@ -47,6 +47,12 @@ fn an_area_must_have_to_do_with_the_change() {
 }
 
 #[test]
+fn a_version_follows_its_label_without_saying_it_again() {
+    let style = Style::learn(&history(&["release: 9.1.0"]), Convention::Auto);
+    assert_eq!(style.dress("Release 9.1.1", "release: ", &reading("release.toml")), "release: 9.1.1");
+}
+
+#[test]
 fn without_useful_history_subjects_are_plain() {
     assert_eq!(mended(&[], Convention::Auto, "feat: add retry"), "Add retry");
     assert_eq!(mended(&["wip", "wip", "stuff"], Convention::Auto, "add retry"), "Add retry");

@@ -91,6 +91,11 @@ pub fn is_version(word: &str) -> bool {
     starts_like_number(word) && (word.starts_with('v') || word.contains('.'))
 }
 
+/// Equal but for case and a leading `v`, as `v1.2-RC1` and `1.2-rc1` are.
+pub fn is_same_version(one: &str, other: &str) -> bool {
+    one.trim_start_matches('v').eq_ignore_ascii_case(other.trim_start_matches('v'))
+}
+
 /// `parseHTTPHeader_v2` gives `parse`, `http`, `header`, `v2`.
 pub fn subwords(text: &str) -> Vec<String> {
     let mut found = Vec::new();
