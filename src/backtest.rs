@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::candidates::Suggester;
 use crate::history::index::{DEPTH, Index};
 use crate::repository::{Id, Repository};
 use crate::settings::Settings;
@@ -37,6 +38,23 @@ pub fn replay<'a>(
         };
         commit.map(replay).transpose()
     })
+}
+
+/// Runs of up to `size` replays, so that only one run's changes are in memory at a time.
+pub fn batches(
+    mut replays: impl Iterator<Item = Result<Replay>>,
+    size: usize,
+) -> impl Iterator<Item = Result<Vec<Replay>>> {
+    std::iter::from_fn(move || {
+        let batch: Result<Vec<Replay>> = replays.by_ref().take(size).collect();
+        (!batch.as_ref().is_ok_and(Vec::is_empty)).then_some(batch)
+    })
+}
+
+/// The subject that the hook would prefill for each.
+pub fn subjects(suggester: &mut Suggester, replays: &[Replay]) -> Result<Vec<String>> {
+    let situations: Vec<&Situation> = replays.iter().map(|replay| &replay.situation).collect();
+    Ok(suggester.suggest_each(&situations, "")?.into_iter().map(|mut ranked| ranked.swap_remove(0).subject).collect())
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -23,6 +23,7 @@ use chooser::{Chooser, Verdict};
 use claims::Claim;
 use features::{Features, Scene};
 use pool::Proposal;
+pub use pool::Request;
 pub use sanity::is_clean;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,48 +66,48 @@ impl Suggester {
     /// Never empty. Each subject is one printable line within the length limit, unless `prefix`,
     /// with which each starts, is itself too long.
     pub fn suggest(&mut self, situation: &Situation, prefix: &str) -> Result<Vec<Candidate>> {
+        Ok(self.suggest_each(&[situation], prefix)?.swap_remove(0))
+    }
+
+    /// The same for many changes, which go through the network in batches.
+    pub fn suggest_each(&mut self, situations: &[&Situation], prefix: &str) -> Result<Vec<Vec<Candidate>>> {
         let space = if prefix.ends_with(' ') && !prefix.trim().is_empty() { " " } else { "" };
         let prefix = &(text::one_line(prefix) + space);
-        let mut candidates = self.assess(situation, prefix, &[])?;
-        // Where one exact edit is the whole change, anything else is a worse way to say it.
-        let facts = &situation.reading.facts;
-        if let Some(exact) = facts.first().filter(|fact| fact.is_exact())
-            && candidates.iter().any(|candidate| candidate.origin == Origin::Fact(0))
-        {
-            let says_it = |candidate: &Candidate| {
-                exact.action != Action::Revert && Claim::of(&candidate.subject).says_exactly(exact)
-            };
-            candidates.retain(|candidate| candidate.origin == Origin::Fact(0) || says_it(candidate));
-        }
-        candidates.sort_by(|a, b| b.verdict.utility.total_cmp(&a.verdict.utility));
-        if !situation.hint.is_empty() {
-            candidates = hint::honour(candidates, situation)?;
-        }
-        for candidate in candidates.iter_mut().filter(|_| prefix.is_empty()) {
-            candidate.subject = situation.finish(&candidate.subject);
-        }
-        Ok(candidates)
+        let requests: Vec<Request> = situations.iter().map(|situation| Request { situation, given: &[] }).collect();
+        let pools = self.assess(&requests, prefix)?;
+        pools.into_iter().zip(situations).map(|(pool, situation)| rank(pool, situation, prefix)).collect()
     }
 
     /// What the model would write after `typed`, which may end inside a word.
     pub fn complete(&mut self, situation: &Situation, typed: &str) -> Result<Option<String>> {
         let begun = typed.trim_end_matches(|c: char| c.is_alphanumeric() || "_-./'".contains(c));
         let letters = &typed[begun.len()..];
-        let guesses =
-            self.model.with_writer(&situation.reading.digest, |writer| writer.guess(Voice::Author, begun, letters))?;
+        let digest = self.model.view.digest(&situation.reading);
+        let guesses = self.model.with_writer(&[&digest], |writer| writer.guess(Voice::Author, begun, letters))?;
         let rest = |guess: &String| {
             let (head, rest) = guess.split_at_checked(typed.len())?;
             let is_sound = || situation.fits(guess) && sanity::is_sound(guess, typed, &situation.reading);
             (head.to_lowercase() == typed.to_lowercase() && is_sound()).then(|| rest.to_owned())
         };
-        Ok(guesses.iter().find_map(rest))
+        Ok(guesses.iter().flatten().find_map(rest))
     }
 
-    /// Every candidate with its features and verdict, and after them the subjects in `given`.
-    pub fn assess(&mut self, situation: &Situation, prefix: &str, given: &[String]) -> Result<Vec<Candidate>> {
-        let reading = &situation.reading;
-        let pool = self.model.with_writer(&reading.digest, |writer| pool::gather(writer, situation, prefix, given))?;
-        let scene = Scene::new(reading, &pool[..pool.len() - given.len()]);
+    /// For each request every candidate with its features and verdict, and after them the given subjects.
+    pub fn assess(&mut self, requests: &[Request], prefix: &str) -> Result<Vec<Vec<Candidate>>> {
+        let mut assessed = Vec::new();
+        for batch in requests.chunks(self.model.batch_size()) {
+            let digests: Vec<_> =
+                batch.iter().map(|request| self.model.view.digest(&request.situation.reading)).collect();
+            let digests: Vec<_> = digests.iter().map(AsRef::as_ref).collect();
+            let pools = self.model.with_writer(&digests, |writer| pool::gather(writer, batch, prefix))?;
+            assessed.extend(batch.iter().zip(pools).map(|(request, pool)| self.judge(request, &pool)));
+        }
+        Ok(assessed)
+    }
+
+    fn judge(&self, request: &Request, pool: &[Proposal]) -> Vec<Candidate> {
+        let reading = &request.situation.reading;
+        let scene = Scene::new(reading, &pool[..pool.len() - request.given.len()]);
         let candidate = |proposal: &Proposal| {
             let (subject, origin) = (proposal.subject.clone(), proposal.origin);
             let claim = Claim::of(&subject);
@@ -115,8 +116,27 @@ impl Suggester {
             let facts = (0..reading.facts.len()).filter(is_stated).collect();
             Candidate { subject, origin, verdict: self.chooser.judge(&features), features, facts }
         };
-        Ok(pool.iter().map(candidate).collect())
+        pool.iter().map(candidate).collect()
     }
+}
+
+fn rank(mut candidates: Vec<Candidate>, situation: &Situation, prefix: &str) -> Result<Vec<Candidate>> {
+    // Where one exact edit is the whole change, anything else is a worse way to say it.
+    if let Some(exact) = situation.reading.facts.first().filter(|fact| fact.is_exact())
+        && candidates.iter().any(|candidate| candidate.origin == Origin::Fact(0))
+    {
+        let says_it =
+            |candidate: &Candidate| exact.action != Action::Revert && Claim::of(&candidate.subject).says_exactly(exact);
+        candidates.retain(|candidate| candidate.origin == Origin::Fact(0) || says_it(candidate));
+    }
+    candidates.sort_by(|a, b| b.verdict.utility.total_cmp(&a.verdict.utility));
+    if !situation.hint.is_empty() {
+        candidates = hint::honour(candidates, situation)?;
+    }
+    for candidate in candidates.iter_mut().filter(|_| prefix.is_empty()) {
+        candidate.subject = situation.finish(&candidate.subject);
+    }
+    Ok(candidates)
 }
 
 /// Up to `count` candidates, best first, passing over those that only reword an earlier one.

@@ -20,10 +20,34 @@ pub struct Proposal {
     pub as_literal: Vec<f32>,
 }
 
-/// The distinct proposals, and after them one for each subject in `given`.
-pub fn gather(writer: &mut Writer, situation: &Situation, prefix: &str, given: &[String]) -> Result<Vec<Proposal>> {
+/// A change to describe, and any subjects to judge besides ours.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub situation: &'a Situation,
+    pub given: &'a [String],
+}
+
+/// For each request the distinct proposals, and after them one for each given subject.
+pub fn gather(writer: &mut Writer, requests: &[Request], prefix: &str) -> Result<Vec<Vec<Proposal>>> {
+    let guesses = writer.guess(Voice::Author, prefix, "")?;
+    let literal = writer.guess(Voice::Literal, subject::split_label(prefix).1, "")?;
+    let pool = |at: usize| subjects(requests[at], prefix, guesses[at].clone(), &literal[at]);
+    let pools: Vec<Vec<(String, Origin)>> = (0..requests.len()).map(pool).collect();
+    let mut score = |voice, form: fn(&str) -> String| {
+        let texts = pools.iter().map(|pool| pool.iter().map(|known| form(&known.0)).collect());
+        writer.score(voice, &texts.collect::<Vec<_>>())
+    };
+    let (as_author, as_literal) = (score(Voice::Author, str::to_owned)?, score(Voice::Literal, bare_sentence)?);
+    let proposal = |(((subject, origin), as_author), as_literal)| Proposal { subject, origin, as_author, as_literal };
+    let scored = pools.into_iter().zip(as_author).zip(as_literal);
+    Ok(scored
+        .map(|((pool, author), literal)| pool.into_iter().zip(author).zip(literal).map(proposal).collect())
+        .collect())
+}
+
+fn subjects(request: Request, prefix: &str, mut guesses: Vec<String>, literal: &[String]) -> Vec<(String, Origin)> {
+    let Request { situation, given } = request;
     let Situation { reading, style, .. } = situation;
-    let mut guesses = writer.guess(Voice::Author, prefix, "")?;
     if prefix.is_empty() {
         guesses = guesses.iter().map(|guess| style.mend(guess, reading)).collect();
     }
@@ -50,9 +74,7 @@ pub fn gather(writer: &mut Writer, situation: &Situation, prefix: &str, given: &
         subjects.extend(subject.map(|subject| (subject, Origin::Fact(at))));
     }
     subjects.push((worded(&plain::sentences(reading)).unwrap_or_else(|| continued(prefix, "Update")), Origin::Plain));
-    let begun = if prefix.is_empty() { "" } else { subject::split_label(prefix).1 };
-    let literal =
-        writer.guess(Voice::Literal, begun, "")?.into_iter().filter_map(|sentence| worded(&[sentence])).collect();
+    let literal = literal.chunks(1).filter_map(worded).collect();
     for voice in [literal, guesses] {
         subjects
             .extend(voice.into_iter().filter(is_sound).take(GUESSES_PER_VOICE).map(|subject| (subject, Origin::Model)));
@@ -68,14 +90,7 @@ pub fn gather(writer: &mut Writer, situation: &Situation, prefix: &str, given: &
         let is_same = |known: &&(String, Origin)| bare_sentence(&known.0).eq_ignore_ascii_case(&bare_sentence(subject));
         distinct.push((subject.clone(), distinct.iter().find(is_same).map_or(Origin::Model, |known| known.1)));
     }
-    let as_author = writer.score(Voice::Author, distinct.iter().map(|known| known.0.clone()))?;
-    let as_literal = writer.score(Voice::Literal, distinct.iter().map(|known| bare_sentence(&known.0)))?;
-    let scores = as_author.into_iter().zip(as_literal);
-    Ok(distinct
-        .into_iter()
-        .zip(scores)
-        .map(|((subject, origin), (as_author, as_literal))| Proposal { subject, origin, as_author, as_literal })
-        .collect())
+    distinct
 }
 
 fn bare_sentence(subject: &str) -> String {

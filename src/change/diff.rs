@@ -32,8 +32,13 @@ impl Source {
         if !text.is_empty() && !text.ends_with('\n') {
             text.push('\n');
         }
+        Some(Self { id: Some(id), ..Self::verbatim(text) })
+    }
+
+    /// With its line endings as they are.
+    pub fn verbatim(text: String) -> Self {
         let starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
-        Some(Self { id: Some(id), text, starts })
+        Self { id: None, text, starts }
     }
 
     fn drop_blank_end(&mut self) {

@@ -22,18 +22,13 @@ pub fn run(args: &Args) -> Result<()> {
     let settings = args.model.settings(&repository)?;
     let mut suggester = Suggester::load(settings.model.as_deref(), settings.provider)?;
     let mut scores = Scores::default();
-    for replay in
-        backtest::replay(&repository, repository.head()?, DEPTH, &settings, |_, _| true).take(args.count.into())
-    {
-        let replay = replay?;
-        let ours = suggester.suggest(&replay.situation, "")?.swap_remove(0).subject;
-        let overlap = scores.add(&ours, &replay.truth);
-        writeln!(
-            stdout(),
-            "{:.8}  author  {}\n{overlap:8.0}  ours    {ours}\n",
-            replay.commit.to_string(),
-            replay.truth
-        )?;
+    let replays = backtest::replay(&repository, repository.head()?, DEPTH, &settings, |_, _| true);
+    for batch in backtest::batches(replays.take(args.count.into()), suggester.model.batch_size()) {
+        let batch = batch?;
+        for (replay, ours) in batch.iter().zip(backtest::subjects(&mut suggester, &batch)?) {
+            let (commit, truth) = (replay.commit.to_string(), &replay.truth);
+            writeln!(stdout(), "{commit:.8}  author  {truth}\n{:8.0}  ours    {ours}\n", scores.add(&ours, truth))?;
+        }
     }
     ensure!(scores.count > 0, "there is no ordinary commit to replay yet");
     Ok(writeln!(stdout(), "{scores}")?)

@@ -5,7 +5,10 @@
 
 pub mod evidence;
 mod lines;
+pub mod raw;
 mod tally;
+
+use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
@@ -114,6 +117,27 @@ impl Digest {
             tokens.iter_mut().for_each(|token| token.features[ECHO] = 0);
         }
         Self { tokens, mentions: self.mentions.clone() }
+    }
+}
+
+/// What a model reads of a change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum View {
+    #[default]
+    Digest,
+    Raw,
+}
+
+impl View {
+    pub fn digest(self, reading: &Reading) -> Cow<'_, Digest> {
+        match self {
+            Self::Digest => Cow::Borrowed(&reading.digest),
+            Self::Raw => {
+                let documented = raw::documented_lines(&reading.change, &mut syntax::Reader::default());
+                Cow::Owned(raw::digest(&reading.change, &documented))
+            }
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::digest::View;
 use crate::text;
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -27,6 +28,8 @@ pub struct Manifest {
     /// Whether it has been taught literal sentences as well as authors' subjects.
     #[serde(default)]
     pub has_literal_voice: bool,
+    #[serde(default)]
+    pub view: View,
     /// The trainer's description of the network and its training. The binary does not read it.
     pub training: serde_json::Value,
 }

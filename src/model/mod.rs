@@ -11,8 +11,8 @@ mod wording;
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 
-use crate::digest::Digest;
-use beam::{Hypothesis, Search};
+use crate::digest::{Digest, View};
+use beam::{Encoded, Hypothesis, Search};
 use folder::{Folder, Manifest};
 use input::Input;
 use mask::Mask;
@@ -20,12 +20,17 @@ use onnx::{Network, Provider};
 use vocabulary::{LITERAL, SUPPORTED, Vocabulary, WordId};
 use wording::Wording;
 
+/// How many changes bulk work takes through the network together.
+pub const BATCH_SIZE: usize = 8;
+
 pub struct Model {
     network: Network,
     vocabulary: Vocabulary,
     mask: Mask,
     has_literal_voice: bool,
     pub alpha: f32,
+    pub view: View,
+    batch_size: usize,
 }
 
 /// The two ways in which the model has learnt to write.
@@ -37,18 +42,18 @@ pub enum Voice {
     Literal,
 }
 
-/// The model at work on one change.
+/// The model at work on a batch of changes. Each method answers for all of them, in order.
 pub struct Writer<'a> {
     search: Search<'a>,
-    wording: Wording<'a>,
+    wordings: Vec<Wording<'a>>,
     has_literal_voice: bool,
-    /// What the beams found, so that it need not be scored again.
-    scored: FxHashMap<(WordId, Vec<WordId>), Vec<f32>>,
+    /// What the beams found, by change and opening, so that it need not be scored again.
+    scored: FxHashMap<(usize, WordId, Vec<WordId>), Vec<f32>>,
 }
 
 impl Model {
     pub fn load(folder: Folder, provider: Provider) -> Result<Self> {
-        let Manifest { alpha, has_literal_voice, .. } = folder.manifest()?;
+        let Manifest { alpha, has_literal_voice, view, .. } = folder.manifest()?;
         let (vocabulary, network) = std::thread::scope(|scope| {
             let reading = scope.spawn(|| folder.vocabulary());
             let network = Network::open(folder, provider);
@@ -57,7 +62,9 @@ impl Model {
         let vocabulary = vocabulary?;
         let mask = Mask::parse(&folder.read(folder::MASK)?, &vocabulary);
         Ok(Self {
+            batch_size: BATCH_SIZE,
             network: network?,
+            view,
             mask: mask.with_context(|| format!("{} is damaged", folder::MASK))?,
             vocabulary,
             has_literal_voice,
@@ -65,58 +72,76 @@ impl Model {
         })
     }
 
-    pub fn with_writer<T>(&mut self, digest: &Digest, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
-        let Self { network, vocabulary, mask, has_literal_voice, alpha } = self;
-        let input = &Input::new(digest, vocabulary);
-        let decoding = network.encode(input, vocabulary.word_count())?;
-        let search = Search { decoding, input, mask: mask.distribution(digest, input), alpha: *alpha };
-        let wording = Wording { digest, input, vocabulary };
-        work(&mut Writer { search, wording, has_literal_voice: *has_literal_voice, scored: FxHashMap::default() })
+    pub fn batch_size(&self) -> usize {
+        if self.network.takes_batches() { self.batch_size } else { 1 }
+    }
+
+    pub fn set_batch_size(&mut self, size: usize) {
+        self.batch_size = size.max(1);
+    }
+
+    pub fn with_writer<T>(&mut self, digests: &[&Digest], work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+        let Self { network, vocabulary, mask, has_literal_voice, alpha, .. } = self;
+        let inputs: Vec<Input> = digests.iter().map(|digest| Input::new(digest, vocabulary)).collect();
+        let decoding = network.encode(&Vec::from_iter(&inputs), vocabulary.word_count())?;
+        let (mut changes, mut wordings) = (Vec::new(), Vec::new());
+        for (digest, input) in digests.iter().zip(&inputs) {
+            changes.push(Encoded { input, mask: mask.distribution(digest, input) });
+            wordings.push(Wording { digest, input, vocabulary });
+        }
+        let search = Search { decoding, changes, alpha: *alpha };
+        work(&mut Writer { search, wordings, has_literal_voice: *has_literal_voice, scored: FxHashMap::default() })
+    }
+
+    /// The likeliest subject for one change, before any check or choice.
+    pub fn likeliest(&mut self, digest: &Digest, voice: Voice) -> Result<String> {
+        let guesses = self.with_writer(&[digest], |writer| writer.guess(voice, "", ""))?;
+        Ok(guesses.into_iter().flatten().next().unwrap_or_default())
     }
 }
 
 impl Writer<'_> {
-    fn encode(&self, subject: &str) -> Vec<WordId> {
-        input::encode_subject(subject, self.wording.digest, self.wording.vocabulary)
-            .into_iter()
-            .map(|word| word.0)
-            .collect()
-    }
-
     fn opening(&self, voice: Voice) -> WordId {
         if voice == Voice::Literal && self.has_literal_voice { LITERAL } else { SUPPORTED }
     }
 
     /// The beam's subjects, likeliest first. Each starts with `prefix`, exactly as given, and then
     /// with a word that starts with `letters`.
-    pub fn guess(&mut self, voice: Voice, prefix: &str, letters: &str) -> Result<Vec<String>> {
-        let (opening, forced, letters) = (self.opening(voice), self.encode(prefix), letters.to_lowercase());
-        let wording = &self.wording;
-        let may_follow = |written: &[WordId], word| {
-            let is_begun = written.len() == forced.len() && !letters.is_empty();
+    pub fn guess(&mut self, voice: Voice, prefix: &str, letters: &str) -> Result<Vec<Vec<String>>> {
+        let (opening, letters, wordings) = (self.opening(voice), letters.to_lowercase(), &self.wordings);
+        let forced: Vec<_> = wordings.iter().map(|wording| wording.encode(prefix)).collect();
+        let may_follow = |change: usize, written: &[WordId], word| {
+            let wording = &wordings[change];
+            let is_begun = written.len() == forced[change].len() && !letters.is_empty();
             (!is_begun || wording.usual(word).to_lowercase().starts_with(&letters)) && wording.may_follow(written, word)
         };
-        let mut subjects = Vec::new();
-        for hypothesis in self.search.best(opening, &forced, &may_follow)? {
-            let head = wording.render(&Hypothesis { words: forced.clone(), ..hypothesis.clone() });
-            let rest = &wording.render(&hypothesis)[head.len()..];
-            subjects.push(format!("{prefix}{}", if prefix.ends_with(' ') { rest.trim_start() } else { rest }));
-            self.scored.insert((opening, hypothesis.words), hypothesis.log_probabilities);
+        let mut subjects = vec![Vec::new(); wordings.len()];
+        for (change, hypotheses) in self.search.best(opening, &forced, &may_follow)?.into_iter().enumerate() {
+            for hypothesis in hypotheses {
+                let head = wordings[change].render(&Hypothesis { words: forced[change].clone(), ..hypothesis.clone() });
+                let rest = &wordings[change].render(&hypothesis)[head.len()..];
+                subjects[change]
+                    .push(format!("{prefix}{}", if prefix.ends_with(' ') { rest.trim_start() } else { rest }));
+                self.scored.insert((change, opening, hypothesis.words), hypothesis.log_probabilities);
+            }
         }
         Ok(subjects)
     }
 
     /// For each subject, the log probability of each word and last of the end.
-    pub fn score(&mut self, voice: Voice, subjects: impl Iterator<Item = String>) -> Result<Vec<Vec<f32>>> {
+    pub fn score(&mut self, voice: Voice, subjects: &[Vec<String>]) -> Result<Vec<Vec<Vec<f32>>>> {
         let opening = self.opening(voice);
-        let keys: Vec<_> = subjects.map(|subject| (opening, self.encode(&subject))).collect();
-        let mut missing: Vec<_> =
-            keys.iter().filter(|key| !self.scored.contains_key(*key)).map(|key| key.1.clone()).collect();
-        missing.sort();
-        missing.dedup();
-        let scores = self.search.score(opening, &missing)?;
-        self.scored.extend(missing.into_iter().map(|words| (opening, words)).zip(scores));
-        Ok(keys.iter().map(|key| self.scored[key].clone()).collect())
+        let key = |change: usize, subject: &String| (change, opening, self.wordings[change].encode(subject));
+        let of_change = |(change, own): (usize, &Vec<String>)| own.iter().map(|subject| key(change, subject)).collect();
+        let keys: Vec<Vec<_>> = subjects.iter().enumerate().map(of_change).collect();
+        let mut missing = vec![Vec::new(); subjects.len()];
+        for (change, _, words) in keys.iter().flatten().filter(|key| !self.scored.contains_key(*key)) {
+            missing[*change].push(words.clone());
+        }
+        for (change, scores) in self.search.score(opening, &missing)?.into_iter().enumerate() {
+            self.scored.extend(missing[change].drain(..).map(|words| (change, opening, words)).zip(scores));
+        }
+        Ok(keys.iter().map(|keys| keys.iter().map(|key| self.scored[key].clone()).collect()).collect())
     }
 }
 

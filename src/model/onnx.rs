@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows the network's inside. Every encoder output goes to the decoder input of the
 //! same name. Those named `state.*` have one row for each beam, and come back as `next.state.*`.
+//! A network that takes `padding` runs several changes at once; any other takes one at a time.
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
@@ -17,6 +18,9 @@ use super::folder::{DECODER, ENCODER, Folder};
 use super::input::{Form, Input, Steps};
 use super::vocabulary::PIECES_PER_WORD;
 use crate::digest::{FEATURE_SIZES, Mention};
+
+/// A logit that leaves no probability, such as that of a position past the end of its change.
+pub const IMPOSSIBLE: f32 = -1e4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -84,17 +88,20 @@ struct State {
     values: Vec<f32>,
 }
 
-/// One encoded change, and the decoder's place in writing about it.
+/// Encoded changes, and the decoder's place in writing about them.
 pub struct Decoding<'a> {
     decoder: &'a mut Session,
+    takes_batches: bool,
     context: Vec<(String, DynValue)>,
     initial: Vec<State>,
     states: Vec<State>,
-    positions: usize,
-    word_count: usize,
+    changes: usize,
+    /// The length of the longest input, to which the others are padded.
+    pub positions: usize,
+    pub word_count: usize,
 }
 
-/// Flattened, with one row for each beam.
+/// Flattened, with one row for each beam of each change.
 pub struct Logits {
     pub words: Vec<f32>,
     pub copies: Vec<f32>,
@@ -107,23 +114,39 @@ impl Network {
         Ok(Self { encoder: open(folder, ENCODER, provider)?, decoder: open(folder, DECODER, provider)? })
     }
 
-    pub fn encode(&mut self, input: &Input, word_count: usize) -> Result<Decoding<'_>> {
-        let positions = input.words.len();
-        let (mut pieces, mut features) = (Vec::new(), Vec::new());
-        input.write_positions(positions, &mut pieces, &mut features);
-        let outputs = self.encoder.run(ort::inputs![
-            "pieces" => Tensor::from_array(([1, positions, PIECES_PER_WORD], pieces))?,
-            "features" => Tensor::from_array(([1, positions, FEATURE_SIZES.len()], features))?,
-        ]);
-        let mentions = Tensor::from_array(([1, Mention::FLAGS, word_count], input.mention_table(word_count)))?;
+    pub fn takes_batches(&self) -> bool {
+        self.encoder.inputs().iter().any(|input| input.name() == "padding")
+    }
+
+    pub fn encode(&mut self, inputs: &[&Input], word_count: usize) -> Result<Decoding<'_>> {
+        let (changes, takes_batches) = (inputs.len(), self.takes_batches());
+        ensure!(changes == 1 || takes_batches, "{ENCODER} takes one change at a time");
+        let positions = inputs.iter().map(|input| input.words.len()).max().unwrap_or(0);
+        let (mut pieces, mut features, mut mentions, mut padding) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for input in inputs {
+            input.write_positions(positions, &mut pieces, &mut features);
+            mentions.extend(input.mention_table(word_count));
+            padding.extend((0..positions).map(|at| if at < input.words.len() { 0.0 } else { IMPOSSIBLE }));
+        }
+        let mut given = ort::inputs![
+            "pieces" => Tensor::from_array(([changes, positions, PIECES_PER_WORD], pieces))?,
+            "features" => Tensor::from_array(([changes, positions, FEATURE_SIZES.len()], features))?,
+        ];
+        if takes_batches {
+            given.push(("padding".into(), Tensor::from_array(([changes, 1, 1, positions], padding))?.into()));
+        }
+        let mentions = Tensor::from_array(([changes, Mention::FLAGS, word_count], mentions))?;
         let (mut context, mut initial) = (vec![("mentions".to_owned(), mentions.into_dyn())], Vec::new());
-        for (name, value) in outputs.with_context(|| format!("{ENCODER} does not fit the other files"))? {
+        for (name, value) in
+            self.encoder.run(given).with_context(|| format!("{ENCODER} does not fit the other files"))?
+        {
             match name.starts_with("state.") {
                 true => initial.push(State::read(name, &value)?),
                 false => context.push((name.to_string(), value)),
             }
         }
-        Ok(Decoding { decoder: &mut self.decoder, context, states: Vec::new(), initial, positions, word_count })
+        let (decoder, states) = (&mut self.decoder, Vec::new());
+        Ok(Decoding { decoder, takes_batches, context, initial, states, changes, positions, word_count })
     }
 }
 
@@ -136,21 +159,24 @@ impl State {
 
     fn select(&self, rows: &[usize]) -> Result<Tensor<f32>> {
         let width = self.values.len() / self.shape[0] as usize;
-        let values: Vec<f32> = rows.iter().flat_map(|row| &self.values[row * width..][..width]).copied().collect();
+        ensure!(rows.iter().all(|&row| row < self.shape[0] as usize), "{} of {DECODER} has too few rows", self.name);
+        let values = rows.iter().map(|row| &self.values[row * width..][..width]).collect::<Vec<_>>().concat();
         Ok(Tensor::from_array(([&[rows.len() as i64], &self.shape[1..]].concat(), values))?)
     }
 }
 
 impl Decoding<'_> {
-    /// Row `n` continues row `parents[n]` of the step before. Position 0 starts afresh from one row.
+    /// Row `n` continues row `parents[n]` of the step before, and each change has as many rows as
+    /// the others. Position 0 starts afresh, from row 0.
     pub fn step(&mut self, position: usize, parents: &[usize], steps: Steps) -> Result<Logits> {
         if position == 0 {
             self.states = self.initial.clone();
         }
         let rows = parents.len();
-        let shape = [rows, 1, self.positions];
+        let [outer, inner] = if self.takes_batches { [self.changes, rows / self.changes] } else { [rows, 1] };
+        let shape = [outer, inner, self.positions];
         let mut inputs: Vec<(Cow<str>, SessionInputValue)> = ort::inputs![
-            "pieces" => Tensor::from_array(([rows, 1, PIECES_PER_WORD], steps.pieces))?,
+            "pieces" => Tensor::from_array(([outer, inner, PIECES_PER_WORD], steps.pieces))?,
             "position" => Tensor::from_array(([1, 1, 1], vec![position as i64]))?,
             "read" => Tensor::from_array((shape, steps.read))?,
             "follows" => Tensor::from_array((shape, steps.follows))?,

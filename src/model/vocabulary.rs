@@ -79,7 +79,7 @@ impl Vocabulary {
                 }
             }
         }
-        if ids.is_empty() {
+        if ids.is_empty() && !word.is_empty() {
             ids.push(UNKNOWN + 1);
         }
         std::array::from_fn(|at| ids.get(at).map_or(0, |&id| id as u16))

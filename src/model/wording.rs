@@ -1,7 +1,7 @@
 //! Which word may come next, and how the chosen words are spelt.
 
 use super::beam::Hypothesis;
-use super::input::{Form, Input};
+use super::input::{self, Form, Input};
 use super::vocabulary::{END, SPECIAL_WORDS, Vocabulary, WordId};
 use crate::digest::evidence::is_frame_word;
 use crate::digest::{Digest, Field, Token};
@@ -17,6 +17,10 @@ pub struct Wording<'a> {
 impl Wording<'_> {
     fn sources(&self, word: WordId) -> impl Iterator<Item = &Token> {
         self.digest.tokens.iter().zip(&self.input.words).filter(move |(_, id)| **id == word).map(|(token, _)| token)
+    }
+
+    pub fn encode(&self, subject: &str) -> Vec<WordId> {
+        input::encode_subject(subject, self.digest, self.vocabulary).into_iter().map(|word| word.0).collect()
     }
 
     pub fn usual(&self, word: WordId) -> &str {

@@ -65,7 +65,9 @@ pub struct Commit {
     pub id: Id,
     pub parents: Vec<Id>,
     pub time: i64,
+    /// The e-mail address.
     pub author: String,
+    pub name: String,
     pub is_bot: bool,
     pub subject: String,
 }
@@ -160,7 +162,8 @@ impl Repository {
         let encoding = commit.encoding.and_then(|label| encoding_rs::Encoding::for_label(label));
         let summary = commit.message_summary();
         let subject = encoding.unwrap_or(encoding_rs::UTF_8).decode(&summary).0;
-        let name = author.name.to_str_lossy().to_lowercase();
+        let name = author.name.to_string();
+        let lower = name.to_lowercase();
         Ok(Commit {
             id,
             parents: commit.parents().map(Id::from).collect(),
@@ -168,7 +171,8 @@ impl Repository {
             author: author.email.to_string(),
             is_bot: ["[bot]", " bot", "-bot", "dependabot", "renovate", "greenkeeper"]
                 .iter()
-                .any(|mark| name.ends_with(mark)),
+                .any(|mark| lower.ends_with(mark)),
+            name,
             subject: text::one_line(text::clip(&subject, 300)),
         })
     }
@@ -202,6 +206,17 @@ impl Repository {
     pub fn change_of(&self, commit: &Commit) -> Result<Change> {
         let entries = self.entries_between(commit.parents.first().copied(), commit.id)?;
         Ok(change::read(entries, self, &mut |_| false))
+    }
+
+    pub fn paths_changed_by(&self, commit: &Commit) -> Result<Vec<String>> {
+        let entries = self.entries_between(commit.parents.first().copied(), commit.id)?;
+        Ok(entries.iter().map(|entry| text::decode(&entry.path).into_owned()).collect())
+    }
+
+    /// The path and blob of everything that a commit holds.
+    pub fn files(&self, commit: Id) -> Result<Vec<(String, Id)>> {
+        let file = |entry: Entry| Some((text::decode(&entry.path).into_owned(), entry.new?.id));
+        Ok(self.entries_between(None, commit)?.into_iter().filter_map(file).collect())
     }
 
     fn entries_between(&self, base: Option<Id>, commit: Id) -> Result<Vec<Entry>> {

@@ -8,6 +8,7 @@ fn history(subjects: &[&str]) -> Vec<Record> {
         parents: vec![],
         time: 0,
         author: String::new(),
+        name: String::new(),
         is_bot: false,
         subject: (*subject).into(),
     };

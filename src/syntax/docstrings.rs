@@ -1,5 +1,7 @@
 //! The first sentence of the documentation around a definition or at the top of a file.
 
+use std::ops::Range;
+
 use crate::change::Source;
 use crate::text::comments::{first_sentence, is_comment, strip_markers};
 use crate::text::secrets::Context;
@@ -15,13 +17,19 @@ pub fn of_definition(source: &Source, first_row: usize, body_row: Option<usize>)
     if let Some(row) = body_row.filter(|&row| opens_string(source.line(row))) {
         return sentence_at(source, row);
     }
+    comment_above(source, first_row).map(|rows| sentence_at(source, rows.start)).unwrap_or_default()
+}
+
+/// The rows of the comment above a definition and its attributes.
+pub fn comment_above(source: &Source, first_row: usize) -> Option<Range<usize>> {
     let above = (first_row.saturating_sub(MAX_COMMENT_ROWS)..first_row).rev();
     let is_attribute =
         |row: &usize| ["@", "#[", "[", "template"].iter().any(|mark| source.line(*row).trim_start().starts_with(mark));
-    let comment = above
+    let mut comment = above
         .skip_while(is_attribute)
         .take_while(|&row| is_comment(source.line(row)) && !opens_string(source.line(row)));
-    comment.last().map(|row| sentence_at(source, row)).unwrap_or_default()
+    let last = comment.next()?;
+    Some(comment.last().unwrap_or(last)..last + 1)
 }
 
 /// The first comment near the top that is not a licence.

@@ -12,11 +12,14 @@ use tree_sitter::{InputEdit, ParseOptions, Parser, Point, Tree};
 
 use crate::change::{Change, Diff, LineKind, Source};
 use crate::repository::Id;
-pub use docstrings::of_file as file_docstring;
-use languages::Language;
+pub use docstrings::{comment_above, of_file as file_docstring};
+pub use languages::Language;
+pub(crate) use outline::{name_of, parameter_list};
 
 const MAX_FILES_PARSED: usize = 5;
 const MAX_BYTES_PARSED: usize = 300 << 10;
+/// In the outline of one side of a change.
+const MAX_SYMBOLS: usize = 200;
 /// Progress reports from the parser. Counting them, not time, keeps results repeatable.
 const MAX_PARSE_STEPS: usize = 5000;
 
@@ -41,6 +44,7 @@ pub struct Symbol {
     /// The position of the enclosing symbol in the outline.
     pub parent: Option<usize>,
     pub rows: Range<usize>,
+    pub bytes: Range<usize>,
     pub name_row: usize,
     pub parameters: Vec<String>,
     /// The first sentence.
@@ -59,6 +63,12 @@ pub struct Outline {
 pub struct Outlines {
     pub old: Outline,
     pub new: Outline,
+}
+
+/// A file's tree, and all its symbols.
+pub struct Parsed {
+    pub tree: Tree,
+    pub symbols: Vec<Symbol>,
 }
 
 /// Keeps recent trees, since in a run of commits one's new side is a later one's old side.
@@ -97,13 +107,23 @@ impl Reader {
         change.files.iter_mut().map(outline).collect()
     }
 
+    /// None for a language that is not parsed, or a file that takes too long.
+    pub fn read(&mut self, path: &str, source: &Source) -> Option<Parsed> {
+        let rows = 0..source.rows() + 1;
+        let language = Language::of(path)?;
+        self.parser.set_language(&(language.grammar)()).ok()?;
+        let cached = cache_key(language, source).and_then(|key| self.trees.get(&key).cloned());
+        let tree = cached.or_else(|| self.parse(source, None))?;
+        Some(Parsed { symbols: outline::read(language, &tree, source, &[rows], usize::MAX).symbols, tree })
+    }
+
     fn outline_file(&mut self, language: &'static Language, diff: &Diff) -> Option<Outlines> {
         self.parser.set_language(&(language.grammar)()).ok()?;
-        let key = |source: &Source| Some((source.id?, source.text.len(), language.extensions[0]));
+        let key = |source| cache_key(language, source);
         let cached = key(&diff.old).and_then(|key| self.trees.pop(&key));
         let mut tree = cached.or_else(|| self.parse(&diff.old, None))?;
         let rows: Vec<_> = diff.hunks.iter().map(|hunk| hunk.old.clone()).collect();
-        let old = outline::read(language, &tree, &diff.old, &rows);
+        let old = outline::read(language, &tree, &diff.old, &rows, MAX_SYMBOLS);
 
         for hunk in diff.hunks.iter().rev() {
             let start_byte = diff.old.offset(hunk.old.start);
@@ -118,7 +138,7 @@ impl Reader {
         }
         let tree = self.parse(&diff.new, Some(&tree))?;
         let rows: Vec<_> = diff.hunks.iter().map(|hunk| hunk.new.clone()).collect();
-        let new = outline::read(language, &tree, &diff.new, &rows);
+        let new = outline::read(language, &tree, &diff.new, &rows, MAX_SYMBOLS);
         if let Some(key) = key(&diff.new) {
             self.trees.put(key, tree);
         }
@@ -139,6 +159,10 @@ impl Reader {
             Some(ParseOptions::new().progress_callback(&mut within_budget)),
         )
     }
+}
+
+fn cache_key(language: &'static Language, source: &Source) -> Option<(Id, usize, &'static str)> {
+    Some((source.id?, source.text.len(), language.extensions[0]))
 }
 
 #[cfg(test)]

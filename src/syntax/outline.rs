@@ -12,18 +12,24 @@ use crate::text::{self, words};
 
 /// Nodes below this depth are not looked at.
 const MAX_DEPTH: usize = 60;
-const MAX_SYMBOLS: usize = 200;
 
 struct Walk<'a> {
     definitions: Vec<(&'static str, SymbolKind)>,
     imports: Vec<&'static str>,
     source: &'a Source,
     changed: &'a [Range<usize>],
+    max_symbols: usize,
     outline: Outline,
 }
 
 /// An empty range in `changed` is a place where the other side has lines.
-pub fn read(language: &Language, tree: &Tree, source: &Source, changed: &[Range<usize>]) -> Outline {
+pub fn read(
+    language: &Language,
+    tree: &Tree,
+    source: &Source,
+    changed: &[Range<usize>],
+    max_symbols: usize,
+) -> Outline {
     let definitions =
         language.definitions.iter().flat_map(|&(kind, nodes)| nodes.split(' ').map(move |node| (node, kind)));
     let mut walk = Walk {
@@ -31,6 +37,7 @@ pub fn read(language: &Language, tree: &Tree, source: &Source, changed: &[Range<
         imports: language.imports.split(' ').collect(),
         source,
         changed,
+        max_symbols,
         outline: Outline::default(),
     };
     walk.children(tree.root_node(), None, 0);
@@ -47,7 +54,7 @@ fn child_where<'t>(node: Node<'t>, wanted: impl Fn(&str) -> bool) -> Option<Node
 }
 
 /// Follows the fields by which grammars lead from a definition to its identifier.
-fn name_of(mut node: Node) -> Option<Node> {
+pub(crate) fn name_of(mut node: Node) -> Option<Node> {
     for _ in 0..8 {
         if node.named_child_count() == 0 {
             return Some(node);
@@ -64,7 +71,7 @@ fn name_of(mut node: Node) -> Option<Node> {
     None
 }
 
-fn parameter_list(mut node: Node) -> Option<Node> {
+pub(crate) fn parameter_list(mut node: Node) -> Option<Node> {
     for _ in 0..4 {
         let list = node
             .child_by_field_name("parameters")
@@ -93,7 +100,7 @@ impl Walk<'_> {
         }
         for child in node.named_children(&mut node.walk()) {
             let rows = rows_of(child);
-            if !self.touches(&rows) || self.outline.symbols.len() >= MAX_SYMBOLS {
+            if !self.touches(&rows) || self.outline.symbols.len() >= self.max_symbols {
                 continue;
             }
             let kind = child.kind();
@@ -169,6 +176,7 @@ impl Walk<'_> {
             parent,
             docstring: docstrings::of_definition(self.source, rows.start, body.map(|body| body.start_position().row)),
             rows,
+            bytes: node.byte_range(),
             name_row,
             parameters,
         })
@@ -200,6 +208,7 @@ impl Walk<'_> {
             owner: String::new(),
             parent,
             rows: rows_of(node),
+            bytes: node.byte_range(),
             name_row: title.start_position().row,
             parameters: Vec::new(),
             docstring: String::new(),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use git_describe_change::candidates::chooser::{Chooser, OUTPUTS};
 use git_describe_change::candidates::features::{self, Features};
-use git_describe_change::candidates::{Candidate, Suggester};
+use git_describe_change::candidates::{Candidate, Request, Suggester};
 use git_describe_change::model::folder;
 use git_describe_change::model::onnx::Provider;
 use git_describe_change::repository::Id;
@@ -70,7 +70,8 @@ fn cases_of(args: &Args, (number, name): (usize, &String), grades: &Grades) -> R
     let case = |replay: Result<backtest::Replay>| {
         let replay = replay?;
         let (subjects, labels): (Vec<String>, Vec<i64>) = grades[&replay.commit].iter().cloned().unzip();
-        let mut pool = suggester.assess(&replay.situation, "", &subjects)?;
+        let mut pool =
+            suggester.assess(&[Request { situation: &replay.situation, given: &subjects }], "")?.swap_remove(0);
         let graded = pool.split_off(pool.len() - subjects.len());
         let truth = metrics::words(&replay.truth);
         let overlap = |candidate: &Candidate| {

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use git_describe_change::backtest::{self, Replay, Scores};
-use git_describe_change::candidates::{Origin, Suggester};
+use git_describe_change::candidates::{Candidate, Origin, Suggester};
 use git_describe_change::digest::Field;
-use git_describe_change::model::Voice;
 use git_describe_change::model::onnx::Provider;
+use git_describe_change::model::{BATCH_SIZE, Voice};
 use git_describe_change::settings::Settings;
 use git_describe_change::{files, progress};
 use rayon::prelude::*;
@@ -41,6 +41,9 @@ pub struct Args {
     pub out: Option<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
     pub provider: Provider,
+    /// Changes that go through the network together
+    #[arg(long, default_value_t = BATCH_SIZE as u16, value_parser = clap::value_parser!(u16).range(1..))]
+    pub batch: u16,
 }
 
 struct Row {
@@ -56,18 +59,21 @@ pub fn run(args: &Args) -> Result<()> {
     let of_repository = |name: &String| {
         let (repository, settings) = (args.clones.open(name)?, Settings::default());
         let mut suggester = Suggester::load(Some(&args.model), args.provider)?;
+        suggester.model.set_batch_size(args.batch.into());
         let is_sampled = |_, id: git_describe_change::repository::Id| id.as_bytes()[0] % args.every == args.sample;
         let replays = backtest::replay(&repository, repository.head()?, args.commits, &settings, is_sampled);
-        replays
-            .map(|replay| row(args, name, replay?, &mut suggester))
-            .collect::<Result<Vec<_>>>()
-            .inspect(|_| bar.inc(1))
+        let mut rows = Vec::new();
+        for batch in backtest::batches(replays, args.batch.into()) {
+            rows.extend(rows_of(args, name, batch?, &mut suggester)?);
+        }
+        bar.inc(1);
+        Ok(rows)
     };
     let rows: Vec<Row> = names
         .par_iter()
         .with_max_len(1)
         .map(of_repository)
-        .collect::<Result<Vec<_>>>()?
+        .collect::<Result<Vec<Vec<_>>>>()?
         .into_iter()
         .flatten()
         .collect();
@@ -85,35 +91,45 @@ pub fn run(args: &Args) -> Result<()> {
     })
 }
 
-fn row(args: &Args, name: &str, replay: Replay, suggester: &mut Suggester) -> Result<Row> {
-    let Replay { commit, truth, mut situation } = replay;
-    let candidates = suggester.suggest(&situation, "")?;
-    let mut subjects = vec![("whole".to_owned(), candidates[0].subject.clone())];
+fn rows_of(args: &Args, name: &str, mut replays: Vec<Replay>, suggester: &mut Suggester) -> Result<Vec<Row>> {
+    let ranked = suggester.suggest_each(&Vec::from_iter(replays.iter().map(|replay| &replay.situation)), "")?;
+    let mut variants =
+        vec![("whole".to_owned(), ranked.iter().map(|candidates| candidates[0].subject.clone()).collect())];
     let own_alpha = suggester.model.alpha;
     for &alpha in &args.alphas {
         suggester.model.alpha = alpha;
-        subjects.push((format!("alpha {alpha}"), suggester.suggest(&situation, "")?.swap_remove(0).subject));
+        variants.push((format!("alpha {alpha}"), backtest::subjects(suggester, &replays)?));
     }
     suggester.model.alpha = own_alpha;
     if args.ablate {
-        let likeliest = suggester
-            .model
-            .with_writer(&situation.reading.digest, |writer| writer.guess(Voice::Author, "", ""))?
-            .into_iter()
-            .next();
-        subjects.push(("without chooser".to_owned(), likeliest.unwrap_or_default()));
-        let whole = situation.reading.digest.clone();
+        let whole: Vec<_> = replays.iter().map(|replay| replay.situation.reading.digest.clone()).collect();
+        let model = &mut suggester.model;
+        let likeliest = |replay: &Replay| model.likeliest(&model.view.digest(&replay.situation.reading), Voice::Author);
+        variants.push(("without chooser".to_owned(), replays.iter().map(likeliest).collect::<Result<_>>()?));
         let parts = [
             ("docstrings", Field::is_content as fn(Field) -> bool),
             ("history", Field::is_history),
             ("facts", Field::is_fact),
         ];
         for (part, fields) in parts {
-            situation.reading.digest = whole.without(fields);
-            subjects.push((format!("without {part}"), suggester.suggest(&situation, "")?.swap_remove(0).subject));
+            for (replay, digest) in replays.iter_mut().zip(&whole) {
+                replay.situation.reading.digest = digest.without(fields);
+            }
+            variants.push((format!("without {part}"), backtest::subjects(suggester, &replays)?));
         }
     }
-    let listed = candidates.iter().map(|candidate| json!({"subject": candidate.subject, "from_model": candidate.origin == Origin::Model, "keep": candidate.verdict.keep, "bad": candidate.verdict.bad}));
-    let sheet = json!({"repository": name, "commit": commit.to_string(), "truth": truth, "candidates": listed.collect::<Vec<_>>()});
-    Ok(Row { truth, subjects, sheet })
+    let listed = |candidate: &Candidate| {
+        let Candidate { subject, origin, verdict, .. } = candidate;
+        json!({"subject": subject, "from_model": *origin == Origin::Model, "keep": verdict.keep, "bad": verdict.bad})
+    };
+    let row = |(at, Replay { commit, truth, .. }): (usize, Replay)| {
+        let candidates = Vec::from_iter(ranked[at].iter().map(listed));
+        let sheet = json!({"repository": name, "commit": commit.to_string(), "truth": truth, "candidates": candidates});
+        Row {
+            truth,
+            subjects: variants.iter().map(|(name, subjects)| (name.clone(), subjects[at].clone())).collect(),
+            sheet,
+        }
+    };
+    Ok(replays.into_iter().enumerate().map(row).collect())
 }

@@ -8,9 +8,11 @@ mod export;
 mod mask;
 mod mine;
 mod network;
+mod paper;
 #[cfg(test)]
 mod tests;
 mod training;
+mod tune;
 mod vocabulary;
 
 use std::process::ExitCode;
@@ -25,6 +27,8 @@ enum Command {
     Export(export::Args),
     FitChooser(chooser::Args),
     Evaluate(evaluate::Args),
+    Tune(tune::Args),
+    Paper(paper::Args),
 }
 
 impl Command {
@@ -35,6 +39,8 @@ impl Command {
             Self::Export(args) => export::run(&args),
             Self::FitChooser(args) => chooser::run(&args),
             Self::Evaluate(args) => evaluate::run(&args),
+            Self::Tune(args) => tune::run(&args),
+            Self::Paper(args) => paper::run(&args),
         }
     }
 }

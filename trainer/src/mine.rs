@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use git_describe_change::digest::Reading;
 use git_describe_change::history::{Record, index};
-use git_describe_change::repository::Repository;
+use git_describe_change::repository::{Id, Repository};
 use git_describe_change::text::{among, subject, words};
 use git_describe_change::{progress, syntax};
 use rayon::prelude::*;
@@ -53,8 +53,10 @@ pub fn run(args: &Args) -> Result<()> {
         let path = corpus::path(&args.corpus, name);
         if !path.exists() {
             let start = std::time::Instant::now();
-            let examples =
-                mine(&args.clones.open(name)?, args.commits).with_context(|| format!("cannot mine {name}"))?;
+            let repository = args.clones.open(name)?;
+            let mined =
+                mine(&repository, repository.head()?, args.commits).with_context(|| format!("cannot mine {name}"))?;
+            let examples: Vec<Example> = mined.into_iter().map(|(_, example)| example).collect();
             corpus::save(&path, &examples)?;
             bar.suspend(|| eprintln!("{name}: {} examples in {:.0?}", examples.len(), start.elapsed()));
         }
@@ -64,9 +66,8 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// Oldest first, so that each example's history holds earlier commits only.
-fn mine(repository: &Repository, depth: usize) -> Result<Vec<Example>> {
-    let mut history =
-        index::walk(repository.head()?, depth, |id| Some(Record::new(&repository.commit(id).ok()?, None)));
+pub fn mine(repository: &Repository, tip: Option<Id>, depth: usize) -> Result<Vec<(Id, Example)>> {
+    let mut history = index::walk(tip, depth, |id| Some(Record::new(&repository.commit(id).ok()?, None)));
     let mut reader = syntax::Reader::default();
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
     let mut examples = Vec::new();
@@ -91,7 +92,7 @@ fn mine(repository: &Repository, depth: usize) -> Result<Vec<Example>> {
         let documented = documented.map(|fact| {
             (format!("{} {} {}", fact.name, fact.owner, fact.parameters.join(" ")), fact.docstring.clone())
         });
-        examples.push(Example { subject, documented: documented.collect(), digest: reading.digest });
+        examples.push((commit.id, Example { subject, documented: documented.collect(), digest: reading.digest }));
     }
     Ok(examples)
 }

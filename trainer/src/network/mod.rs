@@ -1,13 +1,17 @@
-//! The network, written once. `torch` runs it for training and `onnx` writes it out as graphs.
+//! Each network is written once. `torch` runs it for training and `onnx` writes it out as graphs.
 
 pub mod onnx;
+mod recurrent;
 pub mod torch;
+mod transformer;
 
 use std::collections::BTreeMap;
 
-use git_describe_change::digest::{FEATURE_SIZES, Mention};
-use git_describe_change::model::input::{Form, MAX_STEPS};
+use git_describe_change::digest::View;
+use git_describe_change::model::vocabulary::Vocabulary;
 use serde::{Deserialize, Serialize};
+
+pub use recurrent::{Encoder, Recurrent};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::Args)]
 pub struct Shape {
@@ -27,6 +31,17 @@ pub struct Shape {
     pub words: i64,
     #[arg(long, default_value_t = 9000)]
     pub pieces: i64,
+}
+
+impl Shape {
+    pub fn of_paper(width: i64, vocabulary: &Vocabulary) -> Self {
+        Self { width, heads: 1, inner_width: 0, encoder_layers: 1, decoder_layers: 1, words: 0, pieces: 0 }
+            .fitting(vocabulary)
+    }
+
+    pub fn fitting(self, vocabulary: &Vocabulary) -> Self {
+        Self { words: vocabulary.word_count() as i64, pieces: vocabulary.piece_count() as i64, ..self }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,8 +72,8 @@ pub trait Backend {
     fn transpose(&self, x: &Self::Value) -> Self::Value;
     /// Each position gets the value of the one before it.
     fn shift(&self, x: &Self::Value) -> Self::Value;
-    /// To `[batch, head, position, channel]`.
-    fn split_heads(&self, x: &Self::Value) -> Self::Value;
+    /// To `[batch, head, position, channel]`, for attention with that sight.
+    fn split_heads(&self, x: &Self::Value, sight: Sight) -> Self::Value;
     /// Split keys or values, after those of the earlier steps.
     fn remember(&self, name: &str, x: Self::Value) -> Self::Value;
     /// Takes split heads and joins them again.
@@ -87,81 +102,40 @@ pub struct Logits<V> {
 
 pub const PIECES: &str = "pieces.table";
 
-impl Shape {
-    pub fn encode<B: Backend>(&self, on: &B, pieces: &B::Value, features: &B::Value) -> Context<B::Value> {
-        let feature_rows = FEATURE_SIZES.iter().sum::<usize>() as i64;
-        let x = on.add(&on.embed(PIECES, self.pieces, pieces), &on.embed("features.table", feature_rows, features));
-        // Word order for the price of one projection; attention alone is slow to learn it.
-        let mut x = on.add(&x, &on.linear("previous.out", &on.shift(&x), self.width));
-        for layer in 0..self.encoder_layers {
-            x = self.self_attention(on, &format!("encoder{layer}.self"), &x, Sight::Digest);
-            x = self.feed_forward(on, &format!("encoder{layer}.feed"), &x);
-        }
-        let memory = on.norm("memory", &x);
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Network {
+    pub shape: Shape,
+    /// One of the paper's networks, which use only the shape's width and vocabulary. None is the transformer.
+    pub paper: Option<Encoder>,
+}
 
-        let mut context = Context::new();
-        for layer in 0..self.decoder_layers {
-            for part in ["keys", "values"] {
-                let name = format!("decoder{layer}.cross.{part}");
-                context.insert(name.clone(), on.split_heads(&on.linear(&name, &memory, self.width)));
-            }
-        }
-        context.insert("copy_keys".into(), on.transpose(&memory));
-        context.insert("salience".into(), on.transpose(&on.bias("salience", &on.linear("salience.out", &memory, 1))));
-        context.insert("memory".into(), memory);
-        context
+impl From<Shape> for Network {
+    fn from(shape: Shape) -> Self {
+        Self { shape, paper: None }
+    }
+}
+
+impl Network {
+    pub fn view(&self) -> View {
+        if self.paper.is_some() { View::Raw } else { View::Digest }
     }
 
-    pub fn decode<B: Backend>(
+    pub fn encode<B: Recurrent>(&self, on: &B, pieces: &B::Value, features: &B::Value) -> Context<B::Value> {
+        match self.paper {
+            Some(encoder) => recurrent::encode(on, self.shape, encoder, pieces),
+            None => self.shape.encode(on, pieces, features),
+        }
+    }
+
+    pub fn decode<B: Recurrent>(
         &self,
         on: &B,
         context: &Context<B::Value>,
         inputs: &DecoderInputs<B::Value>,
     ) -> Logits<B::Value> {
-        let x = on.add(
-            &on.embed(PIECES, self.pieces, &inputs.pieces),
-            &on.embed("position.table", MAX_STEPS as i64, &inputs.position),
-        );
-        let mut x = on.add(&x, &on.linear("read", &on.matmul(&inputs.read, &context["memory"]), self.width));
-        for layer in 0..self.decoder_layers {
-            x = self.self_attention(on, &format!("decoder{layer}.self"), &x, Sight::Earlier);
-            let name = format!("decoder{layer}.cross");
-            let query = on.split_heads(&on.linear(&format!("{name}.query"), &on.norm(&name, &x), self.width));
-            let seen = on.attend(
-                &query,
-                &context[&format!("{name}.keys")],
-                &context[&format!("{name}.values")],
-                Sight::Digest,
-            );
-            x = on.add(&x, &on.linear(&format!("{name}.out"), &seen, self.width));
-            x = self.feed_forward(on, &format!("decoder{layer}.feed"), &x);
+        match self.paper {
+            Some(_) => recurrent::decode(on, self.shape, context, inputs),
+            None => self.shape.decode(on, context, inputs),
         }
-        let x = on.norm("final", &x);
-
-        let query = |name: &str| on.scale(&on.linear(name, &x, self.width), (self.width as f64).powf(-0.5));
-        let gate = |name: &str, outputs: usize| on.bias(name, &on.linear(&format!("{name}.out"), &x, outputs as i64));
-        let words = on.bias("words", &on.unembed(&query("word_query")));
-        let words = on.add(&words, &on.matmul(&gate("mentioned", Mention::FLAGS), &inputs.mentions));
-        let mut copies = on.add(&on.matmul(&query("copy_query"), &context["copy_keys"]), &context["salience"]);
-        copies = on.add(&copies, &gate("copying", 1));
-        for (name, cue) in [("follows", &inputs.follows), ("used", &inputs.used)] {
-            copies = on.add(&copies, &on.multiply(&gate(name, 1), cue));
-        }
-        Logits { words, copies, forms: gate("forms", Form::COUNT) }
-    }
-
-    fn self_attention<B: Backend>(&self, on: &B, name: &str, x: &B::Value, sight: Sight) -> B::Value {
-        let normed = on.norm(name, x);
-        let part = |part: &str| on.split_heads(&on.linear(&format!("{name}.{part}"), &normed, self.width));
-        let kept = |kind: &str| {
-            if sight == Sight::Earlier { on.remember(&format!("{name}.{kind}"), part(kind)) } else { part(kind) }
-        };
-        let seen = on.attend(&part("query"), &kept("keys"), &kept("values"), sight);
-        on.add(x, &on.linear(&format!("{name}.out"), &seen, self.width))
-    }
-
-    fn feed_forward<B: Backend>(&self, on: &B, name: &str, x: &B::Value) -> B::Value {
-        let inner = on.relu(&on.linear(&format!("{name}.in"), &on.norm(name, x), self.inner_width));
-        on.add(x, &on.linear(&format!("{name}.out"), &inner, self.width))
     }
 }

@@ -27,11 +27,26 @@ pub struct Progress {
 pub struct Checkpoint {
     pub progress: Progress,
     pub slots: Vec<Slot>,
+    pub device: Device,
 }
 
 type StoredSlot = (String, Vec<i64>, [Vec<f32>; 3]);
 
 impl Checkpoint {
+    /// With no weights yet.
+    pub fn new(shape: Shape, vocabulary: VocabularyFiles, device: Device) -> Self {
+        let earlier = serde_json::Value::Null.to_string();
+        let progress =
+            Progress { shape, vocabulary, steps: 0, examples: 0, seconds: 0.0, has_literal_voice: false, earlier };
+        Self { progress, slots: Vec::new(), device }
+    }
+
+    pub fn start_from(&mut self, weights: Weights) {
+        let slot =
+            |(name, weight): (String, Tensor)| Slot::new(name, weight.detach().to(self.device).set_requires_grad(true));
+        self.slots = weights.into_iter().map(slot).collect();
+    }
+
     pub fn weights(&self) -> Weights {
         self.slots.iter().map(|slot| (slot.name.clone(), slot.weight.shallow_clone())).collect()
     }
@@ -58,6 +73,6 @@ impl Checkpoint {
                 values.map(|values| Tensor::from_slice(&values).reshape(&size[..]).to(device).copy());
             Slot { name, weight: weight.set_requires_grad(true), mean, square }
         };
-        Ok(Some(Self { progress, slots: slots.into_iter().map(restore).collect() }))
+        Ok(Some(Self { progress, slots: slots.into_iter().map(restore).collect(), device }))
     }
 }

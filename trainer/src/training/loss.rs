@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 
 use git_describe_change::model::input::Steps;
+use git_describe_change::model::onnx::IMPOSSIBLE;
 use git_describe_change::model::vocabulary::END;
 use tch::{Device, Kind, Reduction, Tensor};
 
 use super::samples::Sample;
 use crate::network::torch::{Torch, Weights};
-use crate::network::{DecoderInputs, Logits, Shape};
+use crate::network::{DecoderInputs, Logits, Network};
 
-const IMPOSSIBLE: f32 = -1e4;
 const IGNORED: i64 = -100;
 const FORM_WEIGHT: f64 = 0.5;
 /// Asking which positions the subject uses teaches the encoder much faster than the words alone.
@@ -31,7 +31,9 @@ pub fn word_count(batch: &[&Sample]) -> usize {
     batch.iter().map(|sample| sample.words.len()).sum()
 }
 
-pub fn forward(shape: Shape, weights: Weights, batch: &[&Sample], device: Device) -> Pass {
+pub fn forward(network: impl Into<Network>, weights: Weights, batch: &[&Sample], device: Device) -> Pass {
+    let network = network.into();
+    let shape = network.shape;
     let positions = batch.iter().map(|sample| sample.input.words.len()).max().unwrap_or(0);
     let length = batch.iter().map(|sample| sample.words.len()).max().unwrap_or(0);
     let (mut pieces, mut features, mut mentions, mut steps) = (Vec::new(), Vec::new(), Vec::new(), Steps::default());
@@ -59,7 +61,7 @@ pub fn forward(shape: Shape, weights: Weights, batch: &[&Sample], device: Device
 
     let is_word = sources.ge(0).to_kind(Kind::Float);
     let torch = Torch { shape, weights: RefCell::new(weights), padding: (&is_word - 1.0) * f64::from(-IMPOSSIBLE) };
-    let context = shape.encode(&torch, &integers(&pieces, positions), &integers(&features, positions));
+    let context = network.encode(&torch, &integers(&pieces, positions), &integers(&features, positions));
     let inputs = DecoderInputs {
         pieces: integers(&steps.pieces, length),
         position: Tensor::arange(length as i64, (Kind::Int64, device)).view([1, -1, 1]),
@@ -68,7 +70,7 @@ pub fn forward(shape: Shape, weights: Weights, batch: &[&Sample], device: Device
         used: floats(&steps.used, positions),
         mentions: floats(&mentions, shape.words as usize),
     };
-    let logits = shape.decode(&torch, &context, &inputs);
+    let logits = network.decode(&torch, &context, &inputs);
 
     // A word's probability is that of writing it plus that of copying it from any position.
     let all = Tensor::cat(&[&logits.words, &(&logits.copies + &torch.padding)], 2).log_softmax(2, Kind::Float);
@@ -88,8 +90,10 @@ pub fn forward(shape: Shape, weights: Weights, batch: &[&Sample], device: Device
         0.0,
     );
     let is_used = is_copy.any_dim(1, true).to_kind(Kind::Float);
-    let salience_loss =
-        context["salience"].binary_cross_entropy_with_logits(&is_used, Some(&is_word), None, Reduction::Sum);
-    let loss = &word_loss + form_loss * FORM_WEIGHT + salience_loss * SALIENCE_WEIGHT;
+    let mut loss = &word_loss + form_loss * FORM_WEIGHT;
+    if let Some(salience) = context.get("salience") {
+        loss +=
+            salience.binary_cross_entropy_with_logits(&is_used, Some(&is_word), None, Reduction::Sum) * SALIENCE_WEIGHT;
+    }
     Pass { logits, word_loss, loss, weights: torch.weights.into_inner() }
 }

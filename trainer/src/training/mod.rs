@@ -16,11 +16,11 @@ use tch::{Device, Tensor};
 
 use crate::corpus;
 use crate::network::torch::{Weights, share};
-use crate::network::{self, Shape};
+use crate::network::{self, Network, Shape};
 use crate::vocabulary::{self, VocabularyFiles};
 use checkpoint::{Checkpoint, Progress};
-use optimizer::{Rates, Slot};
-use samples::Sample;
+use optimizer::Rates;
+use samples::{Sample, Sentences};
 
 const WARM_UP: f64 = 60.0;
 /// The last part of a run, over which the rates fall to zero.
@@ -46,6 +46,18 @@ pub struct Args {
     /// Teach the literal voice from this table of repository, subject hash and sentence
     #[arg(long)]
     pub sentences: Option<PathBuf>,
+    /// Train on the first GPU; needs a libtorch built with CUDA
+    #[arg(long)]
+    pub cuda: bool,
+    #[command(flatten)]
+    pub schedule: Schedule,
+    #[command(flatten)]
+    pub shape: Shape,
+}
+
+#[derive(Clone, clap::Parser)]
+#[command(about = None, long_about = None)]
+pub struct Schedule {
     /// The length of the whole run
     #[arg(long, default_value_t = 5000)]
     pub steps: usize,
@@ -63,11 +75,9 @@ pub struct Args {
     /// Steps between checkpoints
     #[arg(long, default_value_t = 200)]
     pub save_every: usize,
-    /// Train on the first GPU; needs a libtorch built with CUDA
-    #[arg(long)]
-    pub cuda: bool,
-    #[command(flatten)]
-    pub shape: Shape,
+    /// Authors' subjects in each pass for each literal sentence
+    #[arg(long, default_value_t = 0.5)]
+    pub authors_per_sentence: f32,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -75,23 +85,53 @@ pub fn run(args: &Args) -> Result<()> {
     ensure!(args.shape.heads > 0 && args.shape.width % args.shape.heads == 0, "--width must be a multiple of --heads");
     let device = if args.cuda { Device::Cuda(0) } else { Device::Cpu };
     let corpus = corpus::list(&args.corpus)?;
-    let mut state = match Checkpoint::load(&args.checkpoint, device)? {
-        Some(state) => state,
-        None => start(args, &corpus, device)?,
-    };
-    let vocabulary = state.progress.vocabulary.open()?;
+    let validation = args.validation.as_deref().map(corpus::list).transpose()?.unwrap_or_default();
     let sentences = args.sentences.as_deref().map(samples::read_sentences).transpose()?.unwrap_or_default();
-    let samples = samples::load(&corpus, &vocabulary, &sentences)?;
-    ensure!(!samples.is_empty(), "{} holds no usable example", args.corpus.display());
-    let literal = samples.iter().filter(|sample| sample.is_literal()).count();
-    ensure!(literal > 0 || args.sentences.is_none(), "none of the sentences is about a commit of the corpus");
-    state.progress.has_literal_voice = literal > 0;
-    let validation = match &args.validation {
-        Some(folder) => samples::load(&corpus::list(folder)?, &vocabulary, &sentences)?,
-        None => Vec::new(),
+    let state = match (Checkpoint::load(&args.checkpoint, device)?, &args.from) {
+        (Some(state), _) => state,
+        (None, Some(path)) => {
+            continuing(Folder::At(path), device).with_context(|| format!("cannot start from {}", path.display()))?
+        }
+        (None, None) => {
+            let files = vocabulary::build(&corpus, args.shape.words as usize, args.shape.pieces as usize)?;
+            Checkpoint::new(args.shape.fitting(&files.open()?), files, device)
+        }
     };
+    train(state, &args.schedule, &corpus, &validation, &sentences, &args.checkpoint)
+}
+
+/// A new run from a model folder's weights, shape and vocabulary.
+pub fn continuing(model: Folder, device: Device) -> Result<Checkpoint> {
+    let notes = model.manifest()?.training;
+    let shape = serde_json::from_value(notes["shape"].clone()).context("its manifest gives no transformer's shape")?;
+    let read = |name| anyhow::Ok(text::decode(&model.read(name)?).into_owned());
+    let mut state = Checkpoint::new(
+        shape,
+        VocabularyFiles { tokenizer: read(folder::TOKENIZER)?, words: read(folder::WORDS)? },
+        device,
+    );
+    state.progress.earlier = notes.to_string();
+    state.start_from(network::onnx::import([&model.read(folder::ENCODER)?, &model.read(folder::DECODER)?])?);
+    Ok(state)
+}
+
+pub fn train(
+    mut state: Checkpoint,
+    schedule: &Schedule,
+    corpus: &[PathBuf],
+    validation: &[PathBuf],
+    sentences: &Sentences,
+    checkpoint: &Path,
+) -> Result<()> {
+    let vocabulary = state.progress.vocabulary.open()?;
+    let samples = samples::load(corpus, &vocabulary, sentences)?;
+    ensure!(!samples.is_empty(), "no commit has a subject that its diff gives ground for");
+    let literal = samples.iter().filter(|sample| sample.is_literal()).count();
+    ensure!(literal > 0 || sentences.is_empty(), "none of the sentences is about a commit of the corpus");
+    state.progress.has_literal_voice = literal > 0;
+    let validation = samples::load(validation, &vocabulary, sentences)?;
     if state.slots.is_empty() {
-        initialize(&mut state, &samples[0], args.seed, device);
+        state.start_from(initial_weights(state.progress.shape.into(), &samples[0], schedule.seed, state.device));
     }
     eprintln!(
         "{} samples of {} repositories, {} supported, {literal} literal; {} parameters",
@@ -101,18 +141,18 @@ pub fn run(args: &Args) -> Result<()> {
         state.slots.iter().map(|slot| slot.weight.numel()).sum::<usize>()
     );
 
-    let last = args.until.map_or(args.steps, |until| until.min(args.steps));
+    let last = schedule.until.map_or(schedule.steps, |until| until.min(schedule.steps));
     let bar = progress::bar("Training", last).with_position(state.progress.steps as u64);
     let (mut losses, mut since) = (Vec::new(), (state.progress.examples, state.progress.seconds));
-    for batch in samples::batches(&samples, args.batch.into(), args.seed).take(last).skip(state.progress.steps) {
-        losses.push(step(&mut state, &batch.iter().map(|&at| &samples[at]).collect::<Vec<_>>(), args, device)?);
+    for batch in samples::batches(&samples, schedule).take(last).skip(state.progress.steps) {
+        losses.push(step(&mut state, &batch.iter().map(|&at| &samples[at]).collect::<Vec<_>>(), schedule)?);
         bar.inc(1);
         let Progress { steps, examples, seconds, .. } = state.progress;
-        if steps.is_multiple_of(args.save_every) || steps == last {
-            state.save(&args.checkpoint)?;
+        if steps.is_multiple_of(schedule.save_every) || steps == last {
+            state.save(checkpoint)?;
             let loss = losses.iter().sum::<f64>() / losses.len() as f64;
             let measure = |voice: &str, wanted| {
-                validate(&state, &validation, wanted, device).map(|loss| format!(", held out {voice} {loss:.3}"))
+                validate(&state, &validation, wanted).map(|loss| format!(", held out {voice} {loss:.3}"))
             };
             let held_out: String = measure("authors", Sample::is_supported)
                 .into_iter()
@@ -128,63 +168,18 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn start(args: &Args, corpus: &[PathBuf], device: Device) -> Result<Checkpoint> {
-    let (shape, vocabulary, weights) = match &args.from {
-        Some(folder) => import(folder).with_context(|| format!("cannot start from {}", folder.display()))?,
-        None => {
-            let files = vocabulary::build(corpus, args.shape.words as usize, args.shape.pieces as usize)?;
-            let built = files.open()?;
-            (
-                Shape { words: built.word_count() as i64, pieces: built.piece_count() as i64, ..args.shape },
-                files,
-                Weights::new(),
-            )
-        }
-    };
-    let notes = args.from.as_deref().map(|folder| Folder::At(folder).manifest()).transpose()?;
-    let earlier = serde_json::to_string(&notes.map(|manifest| manifest.training))?;
-    let slots =
-        weights.into_iter().map(|(name, weight)| Slot::new(name, weight.detach().to(device).set_requires_grad(true)));
-    Ok(Checkpoint {
-        progress: Progress {
-            shape,
-            vocabulary,
-            steps: 0,
-            examples: 0,
-            seconds: 0.0,
-            has_literal_voice: false,
-            earlier,
-        },
-        slots: slots.collect(),
-    })
-}
-
-fn import(path: &Path) -> Result<(Shape, VocabularyFiles, Weights)> {
-    let model = Folder::At(path);
-    let shape = serde_json::from_value(model.manifest()?.training["shape"].take())?;
-    let read = |name| anyhow::Ok(text::decode(&model.read(name)?).into_owned());
-    let vocabulary = VocabularyFiles { tokenizer: read(folder::TOKENIZER)?, words: read(folder::WORDS)? };
-    Ok((shape, vocabulary, network::onnx::import([&model.read(folder::ENCODER)?, &model.read(folder::DECODER)?])?))
-}
-
-fn initialize(state: &mut Checkpoint, sample: &Sample, seed: u64, device: Device) {
+pub fn initial_weights(network: Network, sample: &Sample, seed: u64, device: Device) -> Weights {
     // libtorch has one generator for the whole process.
     static GENERATOR: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _turn = GENERATOR.lock();
     tch::manual_seed(seed as i64);
-    let weights = loss::forward(state.progress.shape, Weights::new(), &[sample], device).weights;
-    state.slots = weights.into_iter().map(|(name, weight)| Slot::new(name, weight)).collect();
+    loss::forward(network, Weights::new(), &[sample], device).weights
 }
 
 /// Runs `work` on the parts of a batch side by side, each with handles to the weights.
-fn in_parts<T: Send>(
-    state: &Checkpoint,
-    batch: &[&Sample],
-    device: Device,
-    work: impl Fn(Weights, &[&Sample]) -> T + Sync,
-) -> Vec<T> {
+fn in_parts<T: Send>(state: &Checkpoint, batch: &[&Sample], work: impl Fn(Weights, &[&Sample]) -> T + Sync) -> Vec<T> {
     let weights = state.weights();
-    let size = if device.is_cuda() { batch.len() } else { CPU_PART };
+    let size = if state.device.is_cuda() { batch.len() } else { CPU_PART };
     let parts: Vec<_> = batch.chunks(size).map(|part| (share(&weights), part)).collect();
     let run = |(weights, part)| {
         tch::set_num_threads(1);
@@ -194,13 +189,13 @@ fn in_parts<T: Send>(
 }
 
 /// Returns the loss for each word.
-fn step(state: &mut Checkpoint, batch: &[&Sample], args: &Args, device: Device) -> Result<f64> {
+fn step(state: &mut Checkpoint, batch: &[&Sample], schedule: &Schedule) -> Result<f64> {
     let start = Instant::now();
-    let shape = state.progress.shape;
+    let (shape, device) = (state.progress.shape, state.device);
     let words = loss::word_count(batch) as f64;
     let mut batch = batch.to_vec();
     batch.sort_by_key(|sample| std::cmp::Reverse(sample.words.len()));
-    let parts = in_parts(state, &batch, device, |weights, part| {
+    let parts = in_parts(state, &batch, |weights, part| {
         let pass = loss::forward(shape, weights, part, device);
         let gradients =
             Tensor::run_backward(&[pass.loss / words], &pass.weights.values().collect::<Vec<_>>(), false, false);
@@ -214,9 +209,9 @@ fn step(state: &mut Checkpoint, batch: &[&Sample], args: &Args, device: Device) 
     }
 
     let step = state.progress.steps + 1;
-    let left = 1.0 - state.progress.steps as f64 / args.steps as f64;
+    let left = 1.0 - state.progress.steps as f64 / schedule.steps as f64;
     let factor = (step as f64 / WARM_UP).min(left / COOL_DOWN).min(1.0);
-    let rates = Rates { muon: args.muon_rate * factor, adam: args.adam_rate * factor };
+    let rates = Rates { muon: schedule.muon_rate * factor, adam: schedule.adam_rate * factor };
     state.slots.par_iter_mut().zip(gradients).with_max_len(1).for_each(|(slot, parts)| {
         tch::set_num_threads(1);
         parts.into_iter().reduce(|sum, part| sum + part).inspect(|gradient| slot.update(gradient, &rates, step));
@@ -228,14 +223,14 @@ fn step(state: &mut Checkpoint, batch: &[&Sample], args: &Args, device: Device) 
 }
 
 /// The loss for each word of an even spread of the wanted samples.
-fn validate(state: &Checkpoint, samples: &[Sample], wanted: fn(&Sample) -> bool, device: Device) -> Option<f64> {
+fn validate(state: &Checkpoint, samples: &[Sample], wanted: fn(&Sample) -> bool) -> Option<f64> {
     let all: Vec<&Sample> = samples.iter().filter(|sample| wanted(sample)).collect();
     let mut chosen: Vec<&Sample> = all.iter().copied().step_by(all.len() / VALIDATION_SAMPLES + 1).collect();
     chosen.sort_by_key(|sample| sample.input.words.len());
-    let shape = state.progress.shape;
+    let (shape, device) = (state.progress.shape, state.device);
     let measure = |weights, part: &[&Sample]| {
         tch::no_grad(|| loss::forward(shape, weights, part, device).word_loss.double_value(&[]))
     };
     (!chosen.is_empty())
-        .then(|| in_parts(state, &chosen, device, measure).iter().sum::<f64>() / loss::word_count(&chosen) as f64)
+        .then(|| in_parts(state, &chosen, measure).iter().sum::<f64>() / loss::word_count(&chosen) as f64)
 }

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use git_describe_change::digest::Field;
 use git_describe_change::digest::evidence::Evidence;
+use git_describe_change::digest::{Digest, Field};
 use git_describe_change::model::input::{self, Form, Input, MAX_STEPS};
 use git_describe_change::model::vocabulary::{LITERAL, LOOSE, SUPPORTED, UNKNOWN, Vocabulary, WordId};
 use git_describe_change::text::{capitalise, stable_hash, subject};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Schedule;
 use crate::clones;
 use crate::corpus::{self, Example};
 
@@ -59,6 +60,13 @@ impl Sample {
         })
     }
 
+    /// For a network that cannot copy: any word outside the vocabulary is unknown.
+    pub fn without_copies(example: &Example, vocabulary: &Vocabulary) -> Self {
+        let encoded = input::encode_subject(&example.subject, &Digest::default(), vocabulary);
+        let (words, forms): (Vec<_>, Vec<_>) = encoded.into_iter().take(MAX_STEPS - 1).unzip();
+        Self { input: Input::new(&example.digest, vocabulary), words: [&[SUPPORTED], &words[..]].concat(), forms }
+    }
+
     pub fn is_literal(&self) -> bool {
         self.words[0] == LITERAL
     }
@@ -97,9 +105,11 @@ pub fn load(corpus: &[PathBuf], vocabulary: &Vocabulary, sentences: &Sentences) 
 
 /// Batches of sample numbers without end.
 ///
-/// With literal samples, each pass has them all, and enough supported ones not to forget those.
+/// With literal samples, each pass has them all, and a fresh draw of the supported ones.
 /// Without, the first pass has every sample and later ones have the supported samples only.
-pub fn batches(samples: &[Sample], size: usize, seed: u64) -> impl Iterator<Item = Vec<usize>> {
+pub fn batches(samples: &[Sample], schedule: &Schedule) -> impl Iterator<Item = Vec<usize>> {
+    let (size, seed, authors_per_sentence) =
+        (usize::from(schedule.batch), schedule.seed, schedule.authors_per_sentence);
     let those = |wanted: fn(&Sample) -> bool| (0..samples.len()).filter(|&at| wanted(&samples[at])).collect::<Vec<_>>();
     let (literal, supported) = (those(Sample::is_literal), those(Sample::is_supported));
     (0..).flat_map(move |pass| {
@@ -107,7 +117,10 @@ pub fn batches(samples: &[Sample], size: usize, seed: u64) -> impl Iterator<Item
         let mut order: Vec<usize> = match literal.len() {
             0 if pass == 0 || supported.is_empty() => (0..samples.len()).collect(),
             0 => supported.clone(),
-            count => [random.choose_multiple(supported.iter().copied(), count / 2), literal.clone()].concat(),
+            count => {
+                let authors = ((count as f32 * authors_per_sentence) as usize).min(supported.len());
+                [random.choose_multiple(supported.iter().copied(), authors), literal.clone()].concat()
+            }
         };
         random.shuffle(&mut order);
         for bucket in order.chunks_mut(size * BUCKET) {

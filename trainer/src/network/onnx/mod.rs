@@ -1,5 +1,7 @@
 //! The network's operations as ONNX nodes, and reading weights back from such graphs.
 
+mod recurrent;
+
 use std::cell::RefCell;
 
 use anyhow::{Context as _, Result};
@@ -13,11 +15,14 @@ use onnx_protobuf::{
 use tch::{Kind, Tensor};
 
 use super::torch::Weights;
-use super::{Backend, DecoderInputs, PIECES, Shape, Sight};
+use super::{Backend, DecoderInputs, Network, PIECES, Recurrent, Shape, Sight};
 
 const OPSET: i64 = 17;
 /// A dimension that varies between runs.
 const ANY: i64 = -1;
+const PADDING: &str = "padding";
+/// The same, as the encoder hands it to the decoder.
+const CONTEXT_PADDING: &str = "ignored";
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Precision {
@@ -35,16 +40,17 @@ struct Graph<'a> {
 }
 
 /// The encoder and the decoder, serialised.
-pub fn export(shape: Shape, weights: &Weights, precision: Precision) -> Result<[Vec<u8>; 2]> {
+pub fn export(network: Network, weights: &Weights, precision: Precision) -> Result<[Vec<u8>; 2]> {
+    let shape = network.shape;
     let [encoder, decoder] = [(); 2].map(|()| Graph { shape, weights, precision, proto: RefCell::default() });
     let ids = |graph: &Graph, name, count: usize| graph.input(name, DataType::INT64, &[ANY, ANY, count as i64]);
-    let context = shape.encode(
-        &encoder,
-        &ids(&encoder, "pieces", PIECES_PER_WORD),
-        &ids(&encoder, "features", FEATURE_SIZES.len()),
-    );
+    let (pieces, features) = (ids(&encoder, "pieces", PIECES_PER_WORD), ids(&encoder, "features", FEATURE_SIZES.len()));
     let floats = |name: &str, rank: usize| decoder.input(name, DataType::FLOAT, &vec![ANY; rank]);
-    let context = context.into_iter().map(|(name, value)| {
+    if network.paper.is_none() {
+        encoder.output(CONTEXT_PADDING, &encoder.input(PADDING, DataType::FLOAT, &[ANY; 4]));
+        floats(CONTEXT_PADDING, 4);
+    }
+    let context = network.encode(&encoder, &pieces, &features).into_iter().map(|(name, value)| {
         encoder.output(&name, &value);
         (name.clone(), floats(&name, if name.contains(".cross.") { 4 } else { 3 }))
     });
@@ -54,16 +60,15 @@ pub fn export(shape: Shape, weights: &Weights, precision: Precision) -> Result<[
         read: floats("read", 3),
         follows: floats("follows", 3),
         used: floats("used", 3),
-        mentions: decoder.input("mentions", DataType::FLOAT, &[1, Mention::FLAGS as i64, shape.words]),
+        mentions: decoder.input("mentions", DataType::FLOAT, &[ANY, Mention::FLAGS as i64, shape.words]),
     };
-    let logits = shape.decode(&decoder, &context.collect(), &inputs);
+    let logits = network.decode(&decoder, &context.collect(), &inputs);
     for (name, value) in [("words", logits.words), ("copies", logits.copies), ("forms", logits.forms)] {
         decoder.output(name, &value);
     }
-    let empty =
-        encoder.store("empty", &Tensor::zeros([1, shape.heads, 0, shape.width / shape.heads], tch::kind::FLOAT_CPU));
-    for state in decoder.proto.borrow().input.iter().filter(|input| input.name.starts_with("state.")) {
-        encoder.output(&state.name, &empty);
+    let empty = Tensor::zeros([1, shape.heads, 0, shape.width / shape.heads], tch::kind::FLOAT_CPU);
+    for cache in decoder.proto.borrow().input.iter().filter(|input| input.name.contains(".self.")) {
+        encoder.output(&cache.name, &encoder.store("empty", &empty));
     }
     Ok([encoder.serialize("encoder")?, decoder.serialize("decoder")?])
 }
@@ -105,6 +110,10 @@ fn integer(name: &str, value: i64) -> AttributeProto {
     AttributeProto { name: name.into(), type_: AttributeType::INT.into(), i: value, ..Default::default() }
 }
 
+fn list(name: &str, values: &[i64]) -> AttributeProto {
+    AttributeProto { name: name.into(), type_: AttributeType::INTS.into(), ints: values.to_vec(), ..Default::default() }
+}
+
 fn value_info(name: &str, kind: DataType) -> ValueInfoProto {
     let mut info = ValueInfoProto { name: name.into(), ..Default::default() };
     info.type_.mut_or_insert_default().mut_tensor_type().elem_type = kind as i32;
@@ -143,15 +152,25 @@ impl Graph<'_> {
     }
 
     fn node(&self, operator: &str, inputs: &[&str], attribute: Vec<AttributeProto>) -> String {
+        let [output] = self.node_with_outputs(operator, inputs, attribute);
+        output
+    }
+
+    fn node_with_outputs<const N: usize>(
+        &self,
+        operator: &str,
+        inputs: &[&str],
+        attribute: Vec<AttributeProto>,
+    ) -> [String; N] {
         let nodes = &mut self.proto.borrow_mut().node;
-        let output = format!("v{}", nodes.len());
+        let output = std::array::from_fn(|at| format!("v{}.{at}", nodes.len()));
         let (domain, operator) = operator.rsplit_once('.').unwrap_or(("", operator));
         let input = inputs.iter().map(|&name| name.to_owned()).collect();
         nodes.push(NodeProto {
             op_type: operator.into(),
             domain: domain.into(),
             input,
-            output: vec![output.clone()],
+            output: output.to_vec(),
             attribute,
             ..Default::default()
         });
@@ -185,6 +204,10 @@ impl Graph<'_> {
         name.to_owned()
     }
 
+    fn constant(&self, value: f64) -> String {
+        self.store(&value.to_string(), &Tensor::from(value as f32))
+    }
+
     fn integers(&self, values: &[i64]) -> String {
         self.store(&format!("{values:?}"), &Tensor::from_slice(values))
     }
@@ -209,16 +232,6 @@ impl Graph<'_> {
         let middle = self.store("middle", &Tensor::from(128u8));
         self.apply("com.microsoft.DynamicQuantizeMatMul", &[x, &bytes, &scales, &middle])
     }
-
-    fn permute(&self, x: &str, order: &[i64]) -> String {
-        let order = AttributeProto {
-            name: "perm".into(),
-            type_: AttributeType::INTS.into(),
-            ints: order.to_vec(),
-            ..Default::default()
-        };
-        self.node("Transpose", &[x], vec![order])
-    }
 }
 
 impl Backend for Graph<'_> {
@@ -232,7 +245,7 @@ impl Backend for Graph<'_> {
                 &[&self.apply("Gather", &[&bytes, ids])],
                 vec![integer("to", DataType::FLOAT as i64)],
             );
-            let centred = self.apply("Sub", &[&rows, &self.store("128", &Tensor::from(128f32))]);
+            let centred = self.apply("Sub", &[&rows, &self.constant(128.0)]);
             self.apply("Mul", &[&centred, &self.apply("Gather", &[&scales, ids])])
         } else {
             self.apply("Gather", &[&self.weight(table), ids])
@@ -266,7 +279,7 @@ impl Backend for Graph<'_> {
     }
 
     fn scale(&self, x: &String, factor: f64) -> String {
-        self.multiply(x, &self.store(&factor.to_string(), &Tensor::from(factor as f32)))
+        self.multiply(x, &self.constant(factor))
     }
 
     fn relu(&self, x: &String) -> String {
@@ -286,22 +299,37 @@ impl Backend for Graph<'_> {
         self.apply("Slice", &[&padded, &self.integers(&[0]), &self.integers(&[-1]), &self.integers(&[1])])
     }
 
-    fn split_heads(&self, x: &String) -> String {
-        self.permute(&self.apply("Reshape", &[x, &self.integers(&[0, 0, self.shape.heads, -1])]), &[0, 2, 1, 3])
+    /// In the decoder, a change's beams stand where its positions would. They share its digest, but
+    /// each has earlier steps of its own.
+    fn split_heads(&self, x: &String, sight: Sight) -> String {
+        let Shape { heads, width, .. } = self.shape;
+        match sight {
+            Sight::Digest => self.permute(&self.reshape(x, &[0, 0, heads, -1]), &[0, 2, 1, 3]),
+            Sight::Earlier => self.reshape(x, &[-1, heads, 1, width / heads]),
+        }
     }
 
     fn remember(&self, name: &str, x: String) -> String {
         let earlier = self.input(&format!("state.{name}"), DataType::FLOAT, &[ANY; 4]);
-        let all = self.node("Concat", &[&earlier, &x], vec![integer("axis", 2)]);
+        let all = self.join(&[&earlier, &x], 2);
         self.output(&format!("next.{earlier}"), &all);
         all
     }
 
-    /// No mask is needed: a lone digest has no padding, and later steps do not exist yet.
-    fn attend(&self, query: &String, keys: &String, values: &String, _: Sight) -> String {
+    fn attend(&self, query: &String, keys: &String, values: &String, sight: Sight) -> String {
         let query = self.scale(query, ((self.shape.width / self.shape.heads) as f64).powf(-0.5));
-        let weights = self.apply("Softmax", &[&self.matmul(&query, &self.permute(keys, &[0, 1, 3, 2]))]);
-        let joined = self.permute(&self.matmul(&weights, values), &[0, 2, 1, 3]);
-        self.apply("Reshape", &[&joined, &self.integers(&[0, 0, -1])])
+        let scores = self.matmul(&query, &self.permute(keys, &[0, 1, 3, 2]));
+        let mix = |scores: &String| self.matmul(&self.apply("Softmax", &[scores]), values);
+        match sight {
+            Sight::Digest => {
+                let mixed = mix(&self.apply("Add", &[&scores, CONTEXT_PADDING]));
+                self.reshape(&self.permute(&mixed, &[0, 2, 1, 3]), &[0, 0, -1])
+            }
+            // Later steps do not exist yet, so nothing is hidden.
+            Sight::Earlier => {
+                let beams = self.node("Shape", &["pieces"], vec![integer("end", 2)]);
+                self.apply("Reshape", &[&mix(&scores), &self.join(&[&beams, &self.integers(&[-1])], 0)])
+            }
+        }
     }
 }
