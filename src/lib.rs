@@ -6,6 +6,7 @@
 pub mod backtest;
 pub mod candidates;
 pub mod change;
+pub mod contracts;
 pub mod digest;
 pub mod facts;
 pub mod files;
@@ -22,6 +23,7 @@ pub mod situation;
 pub mod style;
 pub mod suggestion;
 pub mod syntax;
+pub mod target;
 pub mod text;
 
 use std::io::Write;

@@ -1,6 +1,6 @@
 //! Everything about one change that choosing its subject depends on.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::change::Change;
 use crate::digest::Reading;
@@ -10,18 +10,12 @@ use crate::history::index::Index;
 use crate::repository::Repository;
 use crate::settings::Settings;
 use crate::style::{Style, Ticket};
-use crate::{syntax, text};
+use crate::target::{Located, Target};
+use crate::{contracts, syntax, text};
 
 const MAX_BULLETS: usize = 8;
-
-#[derive(Clone, Debug)]
-pub enum Target {
-    Staged,
-    /// The last commit together with what is staged.
-    Amended,
-    /// A commit, or a range `A..B`.
-    Revision(String),
-}
+/// Of source to read for the contracts in a body, which the hook's deadline must cover.
+const CONTRACT_BYTES: usize = 300 << 10;
 
 pub struct Situation {
     pub reading: Reading,
@@ -67,41 +61,13 @@ impl Situation {
 
     /// None if nothing is changed.
     pub fn read(repository: &Repository, target: &Target, settings: &Settings) -> Result<Option<(Self, IndexHealth)>> {
-        let exclude = |path: &str| settings.exclude.is_match(path);
-        let parent = |id| anyhow::Ok(repository.commit(id)?.parents.first().copied());
-        let (base, commit) = match target {
-            Target::Staged => (repository.head()?, None),
-            Target::Amended => {
-                let head = repository.head()?;
-                ensure!(head.is_some(), "there is no commit to amend");
-                (head.map(parent).transpose()?.flatten(), None)
-            }
-            Target::Revision(text) => {
-                let resolve = |name: &str| repository.resolve(if name.is_empty() { "HEAD" } else { name });
-                let range = text.split_once("...").or_else(|| text.split_once(".."));
-                let tip = resolve(range.map_or(text, |range| range.1))?;
-                let base = range.map(|range| repository.merge_base(resolve(range.0)?, tip)).transpose()?;
-                (base.or(parent(tip)?), Some(repository.commit(tip)?))
-            }
-        };
-        let (change, author, branch) = match commit {
-            Some(commit) => (repository.committed(base, commit.id, &exclude)?, commit.author, None),
-            None => (repository.staged(base, &exclude)?, repository.author(), repository.branch()),
-        };
-        if change.files.is_empty() {
+        let Some(Located { change, base, author, branch }) = target.locate(repository, settings)? else {
             return Ok(None);
-        }
+        };
         let (index, damage) =
             Index::load(repository).map_or_else(|error| (Index::default(), Some(error)), |index| (index, None));
         let history = index.history(repository, base);
-        let situation = Self::new(
-            change,
-            &history.records,
-            &author,
-            &branch.unwrap_or_default(),
-            settings,
-            &mut syntax::Reader::default(),
-        );
+        let situation = Self::new(change, &history.records, &author, &branch, settings, &mut syntax::Reader::default());
         Ok(Some((situation, IndexHealth { unindexed: history.unindexed, damage })))
     }
 
@@ -126,8 +92,14 @@ impl Situation {
         if self.fits(subject) { self.decorate(subject) } else { subject.to_owned() }
     }
 
-    /// The facts as a list, main edit first.
+    /// The edits, and then what they do to contracts.
     pub fn body(&self) -> Vec<String> {
+        let contracts = contracts::explain(&self.reading.change, &self.reading.facts, CONTRACT_BYTES).sentences;
+        self.edits().into_iter().chain(contracts.iter().take(MAX_BULLETS).map(|line| format!("- {line}"))).collect()
+    }
+
+    /// The facts as a list, main edit first.
+    pub fn edits(&self) -> Vec<String> {
         let facts = &self.reading.facts[usize::from(!self.hint.is_empty())..];
         let is_detailed = |fact: &Fact| facts.iter().any(|other| other.refines(fact));
         let sentences = facts

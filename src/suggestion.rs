@@ -5,7 +5,8 @@ use anyhow::Result;
 use crate::candidates::{Candidate, Suggester};
 use crate::repository::Repository;
 use crate::settings::Settings;
-use crate::situation::{IndexHealth, Situation, Target};
+use crate::situation::{IndexHealth, Situation};
+use crate::target::Target;
 
 /// What the user adds to a request. Either may be empty.
 #[derive(Clone, Copy, Default)]

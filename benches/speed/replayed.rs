@@ -11,7 +11,8 @@ use git_describe_change::history::index::DEPTH;
 use git_describe_change::model::onnx::Provider;
 use git_describe_change::repository::Repository;
 use git_describe_change::settings::Settings;
-use git_describe_change::situation::{Situation, Target};
+use git_describe_change::situation::Situation;
+use git_describe_change::target::Target;
 use git_describe_change::text;
 
 use crate::timing::{PROGRAM, Scratch, percentile};

@@ -6,7 +6,8 @@ use git_describe_change::candidates::Suggester;
 use git_describe_change::history::index::Index;
 use git_describe_change::repository::Repository;
 use git_describe_change::settings::Settings;
-use git_describe_change::situation::{Situation, Target};
+use git_describe_change::situation::Situation;
+use git_describe_change::target::Target;
 use git_describe_change::{install, runtime, text};
 
 pub fn run() -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod backtest;
 mod doctor;
+mod explain;
 mod interactive;
 mod setup;
 mod suggest;
@@ -23,6 +24,8 @@ use git_describe_change::{NAME, hook};
 pub enum Command {
     /// Describe the staged change, a commit or a range
     Suggest(suggest::Args),
+    /// Say what a change does to the contracts of its functions
+    Explain(explain::Args),
     /// Install the hooks, get ONNX Runtime if it is missing, and index the history
     Install(setup::InstallArgs),
     /// Remove the hooks, and put back any that were there before
@@ -74,6 +77,7 @@ impl Command {
         match self {
             Self::Hook { name, arguments } => return Ok(hook::run(&name, &arguments)),
             Self::Suggest(args) => return suggest::run(&args),
+            Self::Explain(args) => explain::run(&args),
             Self::Install(args) => setup::install(&args),
             Self::Uninstall(args) => setup::uninstall(&args),
             Self::Index => setup::index(&Repository::discover()?),

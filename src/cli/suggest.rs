@@ -5,8 +5,8 @@ use git_describe_change::candidates::{self, Candidate};
 use git_describe_change::facts::Fact;
 use git_describe_change::notice;
 use git_describe_change::repository::Repository;
-use git_describe_change::situation::Target;
 use git_describe_change::suggestion::{Guidance, Suggestion};
+use git_describe_change::target::Target;
 use serde_json::json;
 
 use super::{ModelArgs, interactive};
@@ -22,7 +22,7 @@ pub struct Args {
     /// Print up to N subjects, one a line, best first
     #[arg(short = 'n', value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     count: Option<u16>,
-    /// List the edits under the subject
+    /// List the edits, and what they do to contracts, under the subject
     #[arg(long)]
     body: bool,
     /// Print the candidates, their confidence and the facts as JSON
@@ -55,10 +55,7 @@ pub fn run(args: &Args) -> Result<u8> {
     };
     let guidance = Guidance { hint: &args.hint, prefix: &args.prefix };
     let mut suggestion =
-        Suggestion::make(&repository, &target, &settings, guidance)?.with_context(|| match &target {
-            Target::Revision(revision) => format!("'{revision}' changes nothing"),
-            _ => "nothing is staged; use `git add`, or name a commit".to_owned(),
-        })?;
+        Suggestion::make(&repository, &target, &settings, guidance)?.with_context(|| target.why_empty())?;
     if let Some(damage) = &suggestion.index.damage {
         notice(format_args!("{damage}; `git describe-change index` rebuilds it"));
     }
@@ -71,10 +68,11 @@ pub fn run(args: &Args) -> Result<u8> {
     let count = args.count.map_or(if args.json { JSON_CANDIDATES } else { 1 }, usize::from);
     let chosen = candidates::distinct(&suggestion.candidates, count);
     let mut lines: Vec<String> = chosen.iter().map(|candidate| candidate.subject.clone()).collect();
-    let body = suggestion.situation.body();
+    let wants_body = args.json || args.body || settings.body && args.count.is_none();
+    let body = if wants_body { suggestion.situation.body() } else { Vec::new() };
     if args.json {
         lines = vec![as_json(&chosen, &suggestion.situation.reading.facts, &body)?];
-    } else if (args.body || settings.body && args.count.is_none()) && !body.is_empty() {
+    } else if !body.is_empty() {
         lines.push(String::new());
         lines.extend(body);
     }

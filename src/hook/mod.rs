@@ -12,8 +12,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::repository::Repository;
 use crate::settings::{Mode, Settings};
-use crate::situation::Target;
 use crate::suggestion::{Guidance, Suggestion};
+use crate::target::Target;
 use crate::{NAME, candidates, files, notice};
 use message::Message;
 

@@ -41,7 +41,7 @@ impl View {
             files.iter().take(FILES_SHOWN).map(|file| format!("{} {}", letter(&file.status), file.path)).collect();
         summary.extend((files.len() > FILES_SHOWN).then(|| format!("  and {} more", files.len() - FILES_SHOWN)));
         summary.push(String::new());
-        summary.extend(situation.body().into_iter().take(FACTS_SHOWN));
+        summary.extend(situation.edits().into_iter().take(FACTS_SHOWN));
         Self { summary, subjects, selected: 0, line: Line::default(), completion: String::new() }
     }
 
