@@ -150,8 +150,9 @@ fn documented_rows(diff: &Diff, function: &Symbol) -> Range<usize> {
 
 /// None if it would copy what looks like a secret, or text that did not decode.
 fn sentence(path: &str, function: &Symbol, Remark { text, side, rows }: &Remark) -> Option<String> {
-    let joint = if function.owner.is_empty() { "" } else { "." };
-    let said = format!("{}{joint}{}: {text}", function.owner, function.name);
+    let Symbol { owner, name, .. } = function;
+    let said =
+        if owner.is_empty() || owner == name { format!("{name}: {text}") } else { format!("{owner}.{name}: {text}") };
     let holds_secret = secrets::has_opaque_value(text) || secrets::mentions_secret(&said) && text.contains(['"', '`']);
     let (first, last) = (rows.start + 1, rows.end);
     let lines = if first < last { format!("{first}-{last}") } else { first.to_string() };

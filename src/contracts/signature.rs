@@ -33,7 +33,7 @@ pub struct Signature {
 
 /// The type on one line, however it was wrapped.
 fn type_text(code: Code, node: Node) -> String {
-    let text = text::one_line(code.of(unwrapped(node)));
+    let text = text::one_line(code.of(unwrapped(node))).replace("typing.", "");
     let text = pattern!(r"([(\[<]) |,? ([)\]>])").replace_all(&text, "$1$2");
     text.trim_start_matches([':', '|', ' '])
         .trim_matches(|c| code.dialect.is_dynamic && c == '\'')
