@@ -53,7 +53,8 @@ impl Comparison<'_> {
 
     fn arrivals_and_departures(&self) -> Vec<Remark> {
         let (gone, come) = (only_in(self.old, self.new), only_in(self.new, self.old));
-        if gone.iter().chain(&come).any(|parameter| parameter.name.is_empty() || parameter.is_variadic) {
+        let is_irregular = |parameter: &&Parameter| parameter.name.is_empty() || parameter.is_variadic;
+        if gone.iter().chain(&come).any(is_irregular) || self.old.has_receiver != self.new.has_receiver {
             return Vec::new();
         }
         if self.may_rename() {

@@ -84,6 +84,13 @@ fn leaves(statements: &[Statement]) -> bool {
     })
 }
 
+fn fails(statement: &Statement) -> bool {
+    match &statement.kind {
+        Kind::Branch { arms, .. } => arms.iter().all(|arm| arm.last().is_some_and(fails)),
+        kind => matches!(kind, Kind::Exit(Exit::Failure(_))),
+    }
+}
+
 fn may_return(statements: &[Statement]) -> bool {
     statements.iter().any(|statement| match &statement.kind {
         Kind::Branch { arms, .. } => arms.iter().any(|arm| may_return(arm)),
@@ -117,9 +124,13 @@ impl Flow {
     /// `ends_function` if nothing follows these statements.
     fn run(&mut self, statements: &[Statement], state: &mut State, ends_function: bool) {
         for (at, statement) in statements.iter().enumerate() {
-            let step = self.steps.len();
+            let (step, guards) = (self.steps.len(), self.guards.len());
             self.steps.push(Step { span: statement.span.clone(), before: state.stated(), after: String::new() });
             self.advance(statement, state, ends_function && at + 1 == statements.len());
+            // A test that only chooses between two errors demands nothing.
+            if fails(statement) || statements.get(at + 1).is_some_and(fails) {
+                self.guards.truncate(guards);
+            }
             self.steps[step].after = match &statement.kind {
                 Kind::Exit(Exit::Failure(failure)) => failure.clone(),
                 Kind::Exit(Exit::Return { value: Some(value), .. }) => format!("the function returns {value}"),

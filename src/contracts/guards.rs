@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::condition::Condition;
+use super::condition::{Atom, Condition};
 use super::exits::Exit;
 use super::flow::Guard;
 use super::function::Contract;
@@ -62,7 +62,7 @@ impl Comparison<'_> {
                 (Some(at), _) => other_outcome(&old[at], guard),
                 (None, Some(earlier)) => arrival(guard, "now ")
                     .map(|text| format!("{text}; it was {}", earlier.trigger.clone().negated().atoms[0].complement)),
-                _ if !self.stands_alone(guard, Whence::New) => None,
+                _ if !self.stands_alone(guard, Whence::New) || old.iter().any(|other| may_cover(other, guard)) => None,
                 _ if self.old.is_some() => arrival(guard, "now "),
                 _ => arrival(guard, "").filter(|_| matches!(guard.exit, Exit::Failure(_))),
             };
@@ -107,6 +107,12 @@ impl Comparison<'_> {
         };
         !rows.iter().any(has_moved) && !self.diff.hunks.iter().any(could_replace)
     }
+}
+
+/// A return for one class of values may already have taken in a subclass.
+fn may_cover(old: &Guard, new: &Guard) -> bool {
+    let is_shared = |atom: &Atom| old.trigger.atoms.iter().any(|other| other.subject == atom.subject);
+    [old, new].iter().all(|guard| matches!(guard.exit, Exit::Return { .. })) && new.trigger.atoms.iter().any(is_shared)
 }
 
 fn is_other_bound(old: &Guard, new: &Guard) -> bool {

@@ -110,7 +110,9 @@ fn of_file(old: &Side, new: &Side, diff: &Diff, facts: &[Fact], changed: &Change
         let before = named(&function.name).or_else(|| named(&renaming?.from));
         let before = match (before.map(Vec::as_slice), current[&(place.clone(), function.name.as_str())].len()) {
             (None, _) => None,
-            (Some([only]), 1) => Some(old.contract(only)?),
+            (Some([only]), 1) if only.name == function.name || only.parameters == function.parameters => {
+                Some(old.contract(only)?)
+            }
             _ => return None,
         };
         let after = new.contract(function)?;

@@ -25,6 +25,8 @@ pub struct Parameter {
 
 pub struct Signature {
     pub parameters: Vec<Parameter>,
+    /// Whether it lists `self` or the like, which is not among the parameters.
+    pub has_receiver: bool,
     pub result: Option<String>,
     pub throws: Vec<String>,
     pub is_async: bool,
@@ -54,7 +56,7 @@ impl Signature {
             .filter(|node| !among(node.kind(), "keyword_separator positional_separator attribute_item self_parameter"))
             .flat_map(|node| parameters_in(code, node))
             .collect();
-        parameters.retain(|parameter| !among(&parameter.name, "self cls this"));
+        let has_receiver = parameters.extract_if(.., |parameter| among(&parameter.name, "self cls this")).count() > 0;
         if let Some((text, span)) = documentation(code, source, definition, function) {
             for (name, demand) in demands(&text) {
                 if let Some(parameter) = parameters.iter_mut().find(|parameter| parameter.name == name) {
@@ -69,6 +71,7 @@ impl Signature {
         span.rows.end = span.rows.end.max(result.map_or(0, |result| Span::of(result).rows.end));
         Some(Self {
             parameters,
+            has_receiver,
             result: result
                 .map(|result| result_text(code, result))
                 .filter(|kind| code.dialect.is_dynamic || !among(kind, "void ()")),

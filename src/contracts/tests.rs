@@ -136,6 +136,8 @@ fn nothing_is_said_where_it_might_be_false() {
     for (path, source) in [
         ("a.py", "def f(a):\n    a.pop()\n«|    if not a:\n        raise KeyError\n»    go(a)\n"),
         ("a.py", "def f(a):\n    try:\n«|        assert a\n»        go(a)\n    except Exception:\n        pass\n"),
+        ("a.py", "def f(«cls|mcs», a):\n    go(a)\n"),
+        ("a.py", "def f(a):\n«|    if a:\n        raise KeyError\n»    raise TypeError\n"),
         ("a.py", "def f(«a|b»):\n    assert «a|b» > 0\n"),
         ("a.py", "def f(a):\n    «assert a > 0|vet(a)»\n    go(a)\n"),
         ("a.py", "def f(a):\n    if «len(a) == 0|not a»:\n        raise KeyError\n    go(a)\n"),

@@ -18,7 +18,9 @@ use tch::{Device, Kind, Reduction, Tensor};
 
 use crate::clones::{self, Clones};
 
-const HIDDEN: i64 = 12;
+const HIDDEN: i64 = 24;
+/// The penalty on the squared weights of each layer, against the summed loss of the grades.
+const DECAY: [f64; 2] = [120.0, 50.0];
 const STEPS: usize = 300;
 const FOLDS: usize = 3;
 const KEEP: i64 = 0;
@@ -135,8 +137,8 @@ fn fit(args: &Args, cases: &[&Case]) -> Result<Chooser> {
         optimizer.set_lr(0.02 * (1.0 - step as f64 / STEPS as f64));
         let grade_loss = predict(&graded).narrow(1, 0, 3).cross_entropy_for_logits(&grades);
         let overlap_loss = predict(&pool).select(1, 3).mse_loss(&overlaps, Reduction::Mean);
-        let size = hidden.ws.square().sum(Kind::Float) * 0.01 + output.ws.square().sum(Kind::Float) * 0.004;
-        optimizer.backward_step(&(grade_loss + overlap_loss * 4.0 + size));
+        let size = hidden.ws.square().sum(Kind::Float) * DECAY[0] + output.ws.square().sum(Kind::Float) * DECAY[1];
+        optimizer.backward_step(&(grade_loss + overlap_loss * 4.0 + size / grades.size()[0] as f64));
     }
 
     // The scaling of the features is folded into the weights.
@@ -179,7 +181,7 @@ fn report(args: &Args, cases: &[Case], folds: &mut [Chooser]) {
         };
         println!("foreseen {:2}-{:3}%: keep {}, bad {}", band * 20, band * 20 + 20, tally(KEEP), tally(BAD));
     }
-    let settings = [1.0, 2.0, 3.0].into_iter().flat_map(|cost| [0.0, 2.0, 4.0].map(|worth| (cost, worth)));
+    let settings = [2.0, 3.0, 4.0, 6.0].into_iter().flat_map(|cost| [1.0, 2.0, 4.0, 6.0].map(|worth| (cost, worth)));
     for (cost, worth) in settings.chain([(args.cost_of_bad, args.worth_of_overlap)]) {
         folds.iter_mut().for_each(|chooser| (chooser.cost_of_bad, chooser.worth_of_overlap) = (cost, worth));
         let (mut keep, mut bad, mut overlap) = (0.0, 0.0, 0.0);
@@ -193,7 +195,7 @@ fn report(args: &Args, cases: &[Case], folds: &mut [Chooser]) {
         }
         let [keep, bad, overlap] = [keep, bad, overlap].map(|sum| percent(sum, cases.len()));
         println!(
-            "cost of bad {cost:3}, worth of overlap {worth:3}: keep {keep:.0}%, bad {bad:.0}%, ROUGE-L {overlap:.1}"
+            "cost of bad {cost:3}, worth of overlap {worth:3}: keep {keep:.1}%, bad {bad:.1}%, ROUGE-L {overlap:.1}"
         );
     }
 }
