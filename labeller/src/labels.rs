@@ -64,6 +64,7 @@ impl Labels {
 }
 
 pub fn check(example: &Example, Triple { statement, .. }: &Triple) -> Result<()> {
+    ensure!(!statement.content.is_empty(), "the span is empty");
     ensure!(
         example.holds(statement),
         "trContent is not what {} has from character {} to {}",

@@ -15,6 +15,7 @@ fn row(name: &str, values: &[f64]) -> String {
     let mean = values.iter().sum::<f64>() / count;
     let deviation = (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
     let [min, max] = [f64::min, f64::max].map(|pick| values.iter().copied().reduce(pick).unwrap_or_default());
+    let (min, max) = (min.floor(), max.ceil());
     format!("{name:16}{min:6.0}{max:6.0}{:8.1}{:10.1}\n", mean.abs(), deviation.abs())
 }
 

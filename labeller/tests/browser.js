@@ -39,7 +39,7 @@ await page.fill("#postcondition", "<img src=x onerror=alert(1)> is 0 or 1");
 await page.keyboard.press("Enter");
 await page.locator('[data-heat="1"]').waitFor();
 
-const proposal = page.locator("#proposals li", { hasText: "the function returns" });
+const proposal = page.locator("#proposals li", { hasText: "it returns" });
 await proposal.getByText("Accept").click();
 await page.locator('[data-heat="2"]').hover();
 await page.locator("#overlapping li").nth(1).waitFor();

@@ -124,7 +124,7 @@ fn labels_in_the_papers_bare_schema_are_placed_and_counted() {
     fs::write(desk.labels(), format!("\u{feff}{}\r\n{}", lines[0], lines[1])).unwrap();
     let report = desk.says("stats").split_whitespace().collect::<Vec<_>>().join(" ");
     for expected in
-        ["2 triples on 1 of 2 examples", "Postconditions 4 8 6.0 2.0", "Statements 5 12 8.5 3.5", "% 17 17 16.7"]
+        ["2 triples on 1 of 2 examples", "Postconditions 4 8 6.0 2.0", "Statements 5 12 8.5 3.5", "% 16 17 16.7"]
     {
         assert!(report.contains(expected), "{expected} in {report}");
     }

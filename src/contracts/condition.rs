@@ -61,7 +61,7 @@ impl Condition {
     pub fn of(code: Code, node: Node) -> Option<Self> {
         let node = unwrapped(node);
         let text = code.of(node);
-        if text.len() > MAX_BYTES || node.kind().starts_with("let_") || text.contains(":=") {
+        if text.len() > MAX_BYTES || node.kind() == "tuple" || node.kind().starts_with("let_") || text.contains(":=") {
             return None;
         }
         let operator = node.child(0).filter(|first| !first.is_named()).or_else(|| field(node, "operator"));

@@ -37,7 +37,8 @@ impl Comparison<'_> {
         let mut remarks = self.arrivals_and_departures();
         for new in &self.new.parameters {
             let old = find(self.old, &new.name);
-            let texts = old.into_iter().flat_map(|old| [self.kind(old, new), default(old, new)]).flatten();
+            let texts =
+                old.into_iter().flat_map(|old| [self.kind(old, new), default(old, new), passing(old, new)]).flatten();
             remarks.extend(texts.map(|text| Remark::new(text, Whence::New, &new.span)));
             if let Some((demand, span)) = &new.documented
                 && old.map_or(!self.may_rename(), |old| old.documented.as_ref().is_none_or(|old| old.0 != *demand))
@@ -46,14 +47,15 @@ impl Comparison<'_> {
                 remarks.push(Remark::new(text, Whence::New, span));
             }
         }
-        let whole = self.order().into_iter().chain(self.result()).chain(self.manner());
+        let whole = self.order().into_iter().chain(self.borrowing()).chain(self.result()).chain(self.manner());
         remarks.extend(whole.map(|text| Remark::new(text, Whence::New, &self.new.span)));
         remarks
     }
 
     fn arrivals_and_departures(&self) -> Vec<Remark> {
         let (gone, come) = (only_in(self.old, self.new), only_in(self.new, self.old));
-        let is_irregular = |parameter: &&Parameter| parameter.name.is_empty() || parameter.is_variadic;
+        let is_irregular =
+            |parameter: &&Parameter| parameter.name.is_empty() || parameter.is_variadic && gone.len() + come.len() > 1;
         if gone.iter().chain(&come).any(is_irregular) || self.old.has_receiver != self.new.has_receiver {
             return Vec::new();
         }
@@ -70,6 +72,7 @@ impl Comparison<'_> {
         let arrival = |new: &&Parameter| {
             let text = match new.default.as_ref().and_then(|default| default.1.as_ref()) {
                 Some(value) => format!("now takes {}, which defaults to {value}", with_type(new)),
+                None if new.is_variadic => format!("now takes further arguments as '{}'", new.name),
                 None if new.is_optional => format!("now takes an optional {}", with_type(new)),
                 None => format!("now takes {}", with_type(new)),
             };
@@ -111,11 +114,18 @@ impl Comparison<'_> {
 
     fn order(&self) -> Option<String> {
         let shared = |one: &Signature, other: &Signature| -> Vec<String> {
-            let names = one.parameters.iter().filter(|parameter| find(other, &parameter.name).is_some());
+            let names = one.parameters.iter().filter(|parameter| {
+                find(other, &parameter.name).is_some_and(|twin| !twin.is_keyword_only && !parameter.is_keyword_only)
+            });
             names.map(|parameter| format!("'{}'", parameter.name)).collect()
         };
         let (old, new) = (shared(self.old, self.new), shared(self.new, self.old));
         old.iter().zip(&new).find(|(old, new)| old != new).map(|(old, new)| format!("{new} now comes before {old}"))
+    }
+
+    fn borrowing(&self) -> Option<String> {
+        let (old, new) = self.old.borrowing.zip(self.new.borrowing).filter(|(old, new)| old != new)?;
+        Some(format!("now takes '{new}' instead of '{old}'"))
     }
 
     fn result(&self) -> Option<String> {
@@ -145,6 +155,13 @@ impl Comparison<'_> {
     }
 }
 
+fn passing(old: &Parameter, new: &Parameter) -> Option<String> {
+    let ways =
+        [(old.is_variadic, new.is_variadic, "variadic"), (old.is_keyword_only, new.is_keyword_only, "keyword-only")];
+    let (_, is_so, way) = ways.into_iter().find(|(before, after, _)| before != after)?;
+    Some(format!("'{}' is {} {way}", new.name, if is_so { "now" } else { "no longer" }))
+}
+
 fn default(old: &Parameter, new: &Parameter) -> Option<String> {
     let name = &new.name;
     match (&old.default, &new.default) {
@@ -153,6 +170,7 @@ fn default(old: &Parameter, new: &Parameter) -> Option<String> {
             Some(format!("'{name}' now defaults to {} instead of {}", to.as_ref()?, from.as_ref()?))
         }
         (None, Some((_, to))) => Some(format!("'{name}' now defaults to {}", to.as_ref()?)),
+        _ if old.is_variadic != new.is_variadic => None,
         _ if old.is_optional && !new.is_optional => Some(format!("'{name}' is no longer optional")),
         _ if new.is_optional && !old.is_optional => Some(format!("'{name}' is now optional")),
         _ => None,

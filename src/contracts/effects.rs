@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tree_sitter::Node;
 
-use super::code::{Call, Code, descend};
+use super::code::{Call, Code, FUNCTIONS, descend, field, unwrapped};
 use super::condition::Atom;
 use crate::text::among;
 
@@ -31,6 +31,10 @@ const BINDERS: [(&str, &str); 6] = [
     ),
 ];
 
+/// The binders that declare nothing.
+const ASSIGNERS: &str = "assignment_expression compound_assignment_expr assignment_statement \
+    augmented_assignment_expression inc_statement dec_statement update_expression";
+
 /// Functions and methods that only look.
 const PURE: &str = "len length size isinstance callable hasattr is_empty isEmpty is_none is_some equals isArray";
 
@@ -39,31 +43,50 @@ pub struct Effects {
     pub rebound: BTreeSet<String>,
     /// Handed to a call or assigned through, so that what they hold may have changed.
     disturbed: BTreeSet<String>,
-    /// Fields and globals may have changed too.
-    reaches_out: bool,
+    /// Rebound as new local variables.
+    pub declared: BTreeSet<String>,
+    /// Reachable from elsewhere: through a pointer, a closure or `global`.
+    pub escaped: BTreeSet<String>,
+    /// Fields, globals and what has escaped may have changed too.
+    pub reaches_out: bool,
 }
 
 impl Effects {
     pub fn of(code: Code, node: Node) -> Self {
         let mut effects = Self::default();
         // The names in a call inside a call are known already.
-        let mut covered = 0;
+        let (mut covered, mut closure_end) = (0, 0);
         descend(node, |child, _| {
-            let kind = child.kind();
+            let (kind, text) = (child.kind(), code.of(child));
             if !child.is_named() || child.child_count() == 0 {
                 return false;
             }
-            for (field, _) in BINDERS.iter().filter(|row| among(kind, row.1)) {
-                match *field {
-                    "" => effects.assign(code, child),
-                    _ => child
-                        .children_by_field_name(field, &mut child.walk())
-                        .for_each(|target| effects.assign(code, target)),
+            if among(kind, FUNCTIONS) {
+                closure_end = closure_end.max(child.end_byte());
+            }
+            for (name, _) in BINDERS.iter().filter(|row| among(kind, row.1)) {
+                let targets = match *name {
+                    "" => vec![child],
+                    _ => child.children_by_field_name(name, &mut child.walk()).collect(),
+                };
+                for target in targets {
+                    let names = effects.assign(code, target);
+                    if !among(kind, ASSIGNERS) {
+                        effects.declared.extend(names);
+                    } else if child.start_byte() < closure_end {
+                        effects.escaped.extend(names);
+                    }
+                    // A second name for the same thing may be used to change it.
+                    let value = field(child, "right value").map(unwrapped).filter(|value| value.kind() == "identifier");
+                    if unwrapped(target).kind() == "identifier" {
+                        effects.disturbed.extend(value.map(|value| code.of(value).to_owned()));
+                    }
                 }
             }
-            let text = code.of(child);
-            if text.starts_with("&mut ") || kind == "unary_expression" && text.starts_with('&') {
-                effects.assign(code, child);
+            let takes_address = text.starts_with("&mut ") || kind == "unary_expression" && text.starts_with('&');
+            if takes_address || among(kind, "global_statement nonlocal_statement") {
+                let names = effects.assign(code, child);
+                effects.escaped.extend(names);
             }
             let is_call = Call::of(child).is_some_and(|call| !among(code.of(call.name), PURE));
             if (is_call || among(kind, "macro_invocation await await_expression yield yield_expression"))
@@ -78,23 +101,33 @@ impl Effects {
         effects
     }
 
-    fn assign(&mut self, code: Code, target: Node) {
-        if among(target.kind(), "attribute subscript field_expression field_access member_expression") {
+    /// Returns the names that it rebinds.
+    fn assign(&mut self, code: Code, target: Node) -> Vec<String> {
+        let (target, mut names) = (unwrapped(target), Vec::new());
+        self.reaches_out |= among(target.kind(), "unary_expression index_expression subscript_expression array_access");
+        if among(
+            target.kind(),
+            "attribute subscript field_expression field_access member_expression selector_expression",
+        ) {
             self.disturbed.extend(code.names(target));
             self.reaches_out = true;
-            return;
+            return names;
         }
         descend(target, |child, _| {
             if child.kind().contains("identifier") && child.child_count() == 0 || child.kind() == "self" {
-                self.rebound.insert(code.of(child).to_owned());
+                names.push(code.of(child).to_owned());
             }
             true
         });
+        self.rebound.extend(names.iter().cloned());
+        names
     }
 
     pub fn add(&mut self, other: &Self) {
         self.rebound.extend(other.rebound.iter().cloned());
         self.disturbed.extend(other.disturbed.iter().cloned());
+        self.declared.extend(other.declared.iter().cloned());
+        self.escaped.extend(other.escaped.iter().cloned());
         self.reaches_out |= other.reaches_out;
     }
 

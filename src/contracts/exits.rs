@@ -100,7 +100,7 @@ impl Assertion {
             "requireNonNull" | "checkNotNull" => new(Condition::present(code, first), "NullPointerException is thrown"),
             "checkArgument" => new(Condition::of(code, first), "IllegalArgumentException is thrown"),
             "checkState" => new(Condition::of(code, first), "IllegalStateException is thrown"),
-            "assert" => new(Condition::of(code, first), "an assertion fails"),
+            "assert" if call.receiver.is_none() => new(Condition::of(code, first), "an assertion fails"),
             _ => None,
         }
     }

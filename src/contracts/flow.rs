@@ -20,7 +20,7 @@ pub struct Step {
 }
 
 /// An early way out, in terms of what the function was called with.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Guard {
     pub trigger: Condition,
     /// What else must hold for the test to be reached.
@@ -107,8 +107,10 @@ impl Flow {
     }
 
     fn survives(&self, condition: &Condition, effects: &Effects) -> bool {
-        let is_own =
-            |name: &str| self.parameters.iter().any(|own| own == name) || self.since_entry.rebound.contains(name);
+        let Effects { declared, escaped, .. } = &self.since_entry;
+        let is_own = |name: &str| {
+            (self.parameters.iter().any(|own| own == name) || declared.contains(name)) && !escaped.contains(name)
+        };
         condition.atoms.iter().all(|atom| effects.spare(atom, is_own))
     }
 
@@ -133,7 +135,7 @@ impl Flow {
             }
             self.steps[step].after = match &statement.kind {
                 Kind::Exit(Exit::Failure(failure)) => failure.clone(),
-                Kind::Exit(Exit::Return { value: Some(value), .. }) => format!("the function returns {value}"),
+                Kind::Exit(Exit::Return { value: Some(value), .. }) => format!("it returns {value}"),
                 _ if leaves(std::slice::from_ref(statement)) => String::new(),
                 _ => state.stated(),
             };
@@ -150,7 +152,7 @@ impl Flow {
         let on_entry = self.as_on_entry(tested);
         self.since_entry.add(effects);
         self.suffer(state, effects);
-        let lasting = tested.filter(|condition| self.survives(condition, effects)).cloned();
+        let lasting = tested.filter(|condition| !effects.reaches_out && self.survives(condition, effects)).cloned();
         match kind {
             Kind::Branch { arms, .. } => self.branch(span, arms, [on_entry, lasting], state, is_last),
             Kind::Assertion(assertion) => {

@@ -47,7 +47,7 @@ impl<'a> Side<'a> {
         self.ancestors(function).fold(function.owner.clone(), |place, symbol| format!("{}.{place}", symbol.name))
     }
 
-    /// None if the function does not parse, or jumps to labels.
+    /// None if the function does not parse, jumps to labels or recovers from panics.
     pub fn contract(&self, symbol: &Symbol) -> Option<Contract> {
         let definition =
             self.parsed.tree.root_node().descendant_for_byte_range(symbol.bytes.start, symbol.bytes.end)?;
@@ -55,7 +55,7 @@ impl<'a> Side<'a> {
         let function = Some(definition).filter(is_function).or_else(|| field(definition, "value right"))?;
         let mut is_readable = !definition.has_error();
         descend(function, |node, _| {
-            is_readable &= node.kind() != "goto_statement";
+            is_readable &= node.kind() != "goto_statement" && self.code.of(node) != "recover()";
             is_readable
         });
         let signature = Signature::of(self.code, self.source, definition, function).filter(|_| is_readable)?;
@@ -64,7 +64,7 @@ impl<'a> Side<'a> {
         let names = signature.parameters.iter().map(|parameter| parameter.name.clone());
         Some(Contract {
             flow: Flow::through(&statements, names.collect()),
-            body_rows: signature.span.rows.end..symbol.rows.end,
+            body_rows: statements.first().map_or(symbol.rows.end, |first| first.span.rows.start)..symbol.rows.end,
             signature,
         })
     }

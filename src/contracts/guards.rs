@@ -29,6 +29,10 @@ impl<'a> ChangedLines<'a> {
             diffs().flat_map(lines).collect()
         }))
     }
+
+    pub fn removes(&self, line: &str) -> bool {
+        self.0[Whence::Old as usize].contains(line.trim())
+    }
 }
 
 fn rows_of(hunk: &Hunk, side: Whence) -> &Range<usize> {
@@ -54,6 +58,12 @@ impl Comparison<'_> {
             |guards: &[Guard], guard: &Guard| guards.iter().position(|other| other.trigger == guard.trigger);
         let mut remarks = Vec::new();
         for guard in new {
+            if let Some(addition) = old.iter().find_map(|other| widening(other, guard)) {
+                if same_test(old, guard).is_none() && same_test(old, &addition).is_none() {
+                    remarks.extend(arrival(&addition, "now ").map(|text| Remark::new(text, Whence::New, &guard.span)));
+                }
+                continue;
+            }
             let is_kept = old.iter().any(|other| other.trigger == guard.trigger && other.exit == guard.exit);
             let earlier_bound =
                 old.iter().find(|other| same_test(new, other).is_none() && is_other_bound(other, guard));
@@ -68,8 +78,10 @@ impl Comparison<'_> {
             };
             remarks.extend(text.map(|text| Remark::new(text, Whence::New, &guard.span)));
         }
-        for guard in old.iter().filter(|guard| same_test(new, guard).is_none() && self.stands_alone(guard, Whence::Old))
-        {
+        let is_gone = |guard: &&Guard| {
+            new.iter().all(|other| !shares_name(guard, other)) && self.stands_alone(guard, Whence::Old)
+        };
+        for guard in old.iter().filter(is_gone) {
             remarks.extend(departure(guard).map(|text| Remark::new(text, Whence::Old, &guard.span)));
         }
         remarks
@@ -109,10 +121,25 @@ impl Comparison<'_> {
     }
 }
 
+fn shares_name(one: &Guard, other: &Guard) -> bool {
+    one.trigger == other.trigger || one.trigger.names().any(|name| other.trigger.names().any(|own| own == name))
+}
+
 /// A return for one class of values may already have taken in a subclass.
 fn may_cover(old: &Guard, new: &Guard) -> bool {
-    let is_shared = |atom: &Atom| old.trigger.atoms.iter().any(|other| other.subject == atom.subject);
-    [old, new].iter().all(|guard| matches!(guard.exit, Exit::Return { .. })) && new.trigger.atoms.iter().any(is_shared)
+    [old, new].iter().all(|guard| matches!(guard.exit, Exit::Return { .. })) && shares_name(old, new)
+}
+
+/// The guard on `b` alone, where one on `a` became one on `a or b`.
+fn widening(old: &Guard, new: &Guard) -> Option<Guard> {
+    let (before, after) = (&old.trigger, &new.trigger);
+    let atoms: Vec<Atom> = after.atoms.iter().filter(|atom| !before.atoms.contains(atom)).cloned().collect();
+    let is_wider = after.is_choice
+        && (before.is_choice || before.atoms.len() == 1)
+        && !atoms.is_empty()
+        && atoms.len() + before.atoms.len() == after.atoms.len();
+    let trigger = Condition { is_choice: atoms.len() > 1, atoms };
+    (is_wider && old.exit == new.exit && old.path == new.path).then(|| Guard { trigger, ..new.clone() })
 }
 
 fn is_other_bound(old: &Guard, new: &Guard) -> bool {

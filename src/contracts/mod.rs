@@ -109,6 +109,8 @@ fn of_file(old: &Side, new: &Side, diff: &Diff, facts: &[Fact], changed: &Change
         let renaming = facts.iter().find(|fact| fact.action == Action::Rename && fact.to == function.name);
         let before = named(&function.name).or_else(|| named(&renaming?.from));
         let before = match (before.map(Vec::as_slice), current[&(place.clone(), function.name.as_str())].len()) {
+            // It may have moved here.
+            (None, _) if changed.removes(diff.new.line(function.name_row)) => return None,
             (None, _) => None,
             (Some([only]), 1) if only.name == function.name || only.parameters == function.parameters => {
                 Some(old.contract(only)?)

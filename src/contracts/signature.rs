@@ -18,6 +18,7 @@ pub struct Parameter {
     pub default: Option<(String, Option<String>)>,
     pub is_optional: bool,
     pub is_variadic: bool,
+    pub is_keyword_only: bool,
     /// `be positive`, where the documentation says that it must.
     pub documented: Option<(String, Span)>,
     pub span: Span,
@@ -27,6 +28,8 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
     /// Whether it lists `self` or the like, which is not among the parameters.
     pub has_receiver: bool,
+    /// How a Rust method takes `self`.
+    pub borrowing: Option<&'static str>,
     pub result: Option<String>,
     pub throws: Vec<String>,
     pub is_async: bool,
@@ -56,6 +59,12 @@ impl Signature {
             .filter(|node| !among(node.kind(), "keyword_separator positional_separator attribute_item self_parameter"))
             .flat_map(|node| parameters_in(code, node))
             .collect();
+        let is_star = |node: &Node| code.dialect.is_dynamic && code.of(*node).starts_with('*');
+        if let Some(star) = parts(list).into_iter().find(is_star) {
+            let later = parameters.iter_mut().filter(|parameter| parameter.span.bytes.start > star.start_byte());
+            later.for_each(|parameter| parameter.is_keyword_only = !parameter.is_variadic);
+        }
+        let borrowing = parts(list).into_iter().find(|node| node.kind() == "self_parameter").map(|node| code.of(node));
         let has_receiver = parameters.extract_if(.., |parameter| among(&parameter.name, "self cls this")).count() > 0;
         if let Some((text, span)) = documentation(code, source, definition, function) {
             for (name, demand) in demands(&text) {
@@ -72,6 +81,11 @@ impl Signature {
         Some(Self {
             parameters,
             has_receiver,
+            borrowing: borrowing.map(|text| match (text.contains('&'), text.contains("mut ")) {
+                (false, _) => "self",
+                (true, false) => "&self",
+                (true, true) => "&mut self",
+            }),
             result: result
                 .map(|result| result_text(code, result))
                 .filter(|kind| code.dialect.is_dynamic || !among(kind, "void ()")),
@@ -94,6 +108,12 @@ fn result_text(code: Code, result: Node) -> String {
     }
 }
 
+/// A value's code without the choice of quotes, spaces or digit separators.
+fn plain(value: &str) -> String {
+    let is_number = value.starts_with(|c: char| c.is_ascii_digit());
+    value.replace('\'', "\"").replace(|c: char| c.is_whitespace() || is_number && c == '_', "")
+}
+
 /// Go declares several at once: `a, b int`.
 fn parameters_in(code: Code, node: Node) -> Vec<Parameter> {
     let target = field(node, "pattern left").unwrap_or(node);
@@ -109,10 +129,10 @@ fn parameters_in(code: Code, node: Node) -> Vec<Parameter> {
     let parameter = |name: Option<Node>| Parameter {
         name: name.map(|name| code.of(name)).filter(|name| *name != "_").unwrap_or_default().to_owned(),
         kind: field(node, "type").map(|kind| type_text(code, kind)),
-        default: default
-            .map(|value| (code.of(value).replace('\'', "\"").split_whitespace().collect(), code.value(value))),
+        default: default.map(|value| (plain(code.of(value)), code.value(value))),
         is_optional: default.is_some() || splat.is_some() || node.kind() == "optional_parameter",
         is_variadic: splat.is_some(),
+        is_keyword_only: false,
         documented: None,
         span: Span::of(node),
     };

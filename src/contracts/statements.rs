@@ -60,6 +60,11 @@ impl Lowering<'_> {
             let is_last = gives_result && at + 1 == children.len();
             match child.kind() == "statement_list" || node.kind() == "else_clause" {
                 true => self.sequence(child, is_last),
+                // An attribute may leave the statement out of some builds.
+                false if children[..at].last().is_some_and(|above| above.kind() == "attribute_item") => {
+                    let (span, effects) = (Span::of(child), Effects::of(self.code, child));
+                    vec![Statement { span, effects, kind: deeper.other(child) }]
+                }
                 false => deeper.statement(child, is_last),
             }
         };
@@ -72,11 +77,11 @@ impl Lowering<'_> {
         if node.kind() == "string" {
             return Vec::new();
         }
-        if among(node.kind(), "if_statement if_expression") && self.depth <= MAX_DEPTH {
+        // What Go's `if a := f(); …` binds ends with it, so it counts as any other block.
+        if among(node.kind(), "if_statement if_expression") && field(node, "initializer").is_none() {
             let alternatives: Vec<Node> = node.children_by_field_name("alternative", &mut node.walk()).collect();
             if let Some(branch) = self.branch(node, &alternatives, gives_result) {
-                let before = field(node, "initializer").map(|first| self.statement(first, false));
-                return before.into_iter().flatten().chain([branch]).collect();
+                return vec![branch];
             }
         }
         let is_value = gives_result && !code.of(node).ends_with('}') && node.kind() != "macro_invocation";
@@ -156,7 +161,7 @@ impl Lowering<'_> {
             && field(node, "operator").is_none_or(|operator| code.of(operator) == "=")
             && !among(value.kind(), BINDINGS);
         let (name, mut names) = (code.of(target).to_owned(), code.names(value));
-        if !is_simple || name == "_" || names.contains(&name) {
+        if !is_simple || name == "_" || names.contains(&name) || !Effects::of(code, value).rebound.is_empty() {
             return None;
         }
         let shown = code.value(value)?;

@@ -63,6 +63,13 @@ fn each_kind_of_difference_has_its_sentence() {
         ("a.py", "def f(a«|, *, t: int = 3»):\n    go()\n", "f: now takes 't' of type 'int', which defaults to 3"),
         ("a.py", "def f(a«=1|»):\n    go()\n", "f: 'a' is no longer optional"),
         ("a.py", "def f(«a, b|b, a»):\n    go()\n", "f: 'b' now comes before 'a'"),
+        ("a.py", "def f(a, «|*, »b):\n    go()\n", "f: 'b' is now keyword-only"),
+        ("a.rs", "fn f(&«|mut »self) {}\n", "f: now takes '&mut self' instead of '&self'"),
+        (
+            "a.py",
+            "def f(a):\n    if a < 0«| or a > 9»:\n        raise KeyError\n    go(a)\n",
+            "f: 'a' must now be at most 9, or KeyError is raised",
+        ),
         ("a.py", "«|async »def f(a):\n    go()\n", "f: is now async"),
         ("a.ts", "function f(a«|?»: string) {\n  go()\n}\n", "f: 'a' is now optional"),
         ("a.rs", "impl T {\n    fn f(&self, a: «u8|u32») {}\n}\n", "T.f: 'a' is now declared as 'u32' instead of 'u8'"),
@@ -136,6 +143,12 @@ fn nothing_is_said_where_it_might_be_false() {
     for (path, source) in [
         ("a.py", "def f(a):\n    a.pop()\n«|    if not a:\n        raise KeyError\n»    go(a)\n"),
         ("a.py", "def f(a):\n    try:\n«|        assert a\n»        go(a)\n    except Exception:\n        pass\n"),
+        ("a.js", "function f(a) {\n«|  console.assert(a > 0)\n»  go(a)\n}\n"),
+        ("a.js", "function f(a) { if (a «===|==» null) throw new Error() }\n"),
+        ("a.py", "def f(a):\n«|    assert (a > 0, 'always true')\n»    go(a)\n"),
+        ("a.py", "def f(a):\n    b = a\n    b.pop()\n«|    assert len(a) > 1\n»    go(a)\n"),
+        ("a.py", "def f(a=«1000|1_000», *, «b, c|c, b»):\n    go(a)\n"),
+        ("a.rs", "fn f(a: u8) {\n«|    #[cfg(test)]\n    assert!(a > 0);\n»    go(a);\n}\n"),
         ("a.py", "def f(«cls|mcs», a):\n    go(a)\n"),
         ("a.py", "def f(a):\n«|    if a:\n        raise KeyError\n»    raise TypeError\n"),
         ("a.py", "def f(«a|b»):\n    assert «a|b» > 0\n"),
@@ -168,8 +181,23 @@ fn conditions_are_inherited_and_passed_on_until_a_name_is_rebound() {
     assert_eq!(of("assert a > 0"), ["", "'a' is greater than 0"]);
     assert_eq!(of("go(x)")[0], "'a' is greater than 0; 'x' is drawn from 'xs'; 'x' is not None");
     assert_eq!(of("a = 0"), ["'a' is greater than 0", "'a' is 0"]);
-    assert_eq!(of("return a == 1"), ["'a' is 0", "the function returns whether 'a' is 1"]);
+    assert_eq!(of("return a == 1"), ["'a' is 0", "it returns whether 'a' is 1"]);
     assert_eq!(of(source.trim_end())[0], "'a' must be greater than 0");
+}
+
+#[test]
+fn what_other_code_can_change_is_forgotten() {
+    for (path, source) in [
+        ("A.java", "void f() { a = 0; bump(); go(); }"),
+        ("a.go", "package a\nfunc f(a int) {\n\tp := &a\n\ta = 2\n\t*p = 5\n\tgo2()\n}\n"),
+        ("a.go", "package a\nfunc f(a int) {\n\tif a := g(); a < 0 {\n\t\treturn\n\t}\n\tgo2()\n}\n"),
+        ("a.js", "function f(a) { const g = () => { a = 2 }; a = 3; g(); go(); }"),
+        ("a.py", "def f():\n    if ready():\n        return\n    go()\n"),
+    ] {
+        for triple in htl::triples(path, source, |_| true).unwrap() {
+            assert!(!triple.statement.content.starts_with("go") || triple.precondition.is_empty(), "{triple:?}");
+        }
+    }
 }
 
 /// A statement of the generated programs, which the test both prints as Python and runs.
