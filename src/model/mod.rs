@@ -20,8 +20,9 @@ use onnx::{Network, Provider};
 use vocabulary::{LITERAL, SUPPORTED, Vocabulary, WordId};
 use wording::Wording;
 
-/// How many changes bulk work takes through the network together.
-pub const BATCH_SIZE: usize = 8;
+/// How many changes bulk work takes through a GPU together. On a CPU, padding costs more than a
+/// batch saves, so there they go one at a time.
+const GPU_BATCH_SIZE: usize = 32;
 
 pub struct Model {
     network: Network,
@@ -62,7 +63,7 @@ impl Model {
         let vocabulary = vocabulary?;
         let mask = Mask::parse(&folder.read(folder::MASK)?, &vocabulary);
         Ok(Self {
-            batch_size: BATCH_SIZE,
+            batch_size: if provider == Provider::Cuda { GPU_BATCH_SIZE } else { 1 },
             network: network?,
             view,
             mask: mask.with_context(|| format!("{} is damaged", folder::MASK))?,

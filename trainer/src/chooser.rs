@@ -38,9 +38,9 @@ pub struct Args {
     #[arg(long, default_value_t = 1500)]
     pub commits: usize,
     /// How many good subjects one false subject costs
-    #[arg(long, default_value_t = 4.0)]
+    #[arg(long, default_value_t = 3.0)]
     pub cost_of_bad: f32,
-    #[arg(long, default_value_t = 4.0)]
+    #[arg(long, default_value_t = 2.0)]
     pub worth_of_overlap: f32,
 }
 

@@ -6,8 +6,8 @@ use anyhow::Result;
 use git_describe_change::backtest::{self, Replay, Scores};
 use git_describe_change::candidates::{Candidate, Origin, Suggester};
 use git_describe_change::digest::Field;
+use git_describe_change::model::Voice;
 use git_describe_change::model::onnx::Provider;
-use git_describe_change::model::{BATCH_SIZE, Voice};
 use git_describe_change::settings::Settings;
 use git_describe_change::{files, progress};
 use rayon::prelude::*;
@@ -41,9 +41,9 @@ pub struct Args {
     pub out: Option<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
     pub provider: Provider,
-    /// Changes that go through the network together
-    #[arg(long, default_value_t = BATCH_SIZE as u16, value_parser = clap::value_parser!(u16).range(1..))]
-    pub batch: u16,
+    /// Changes that go through the network together, if not what suits the provider
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
+    pub batch: Option<u16>,
 }
 
 struct Row {
@@ -59,11 +59,13 @@ pub fn run(args: &Args) -> Result<()> {
     let of_repository = |name: &String| {
         let (repository, settings) = (args.clones.open(name)?, Settings::default());
         let mut suggester = Suggester::load(Some(&args.model), args.provider)?;
-        suggester.model.set_batch_size(args.batch.into());
+        if let Some(size) = args.batch {
+            suggester.model.set_batch_size(size.into());
+        }
         let is_sampled = |_, id: git_describe_change::repository::Id| id.as_bytes()[0] % args.every == args.sample;
         let replays = backtest::replay(&repository, repository.head()?, args.commits, &settings, is_sampled);
         let mut rows = Vec::new();
-        for batch in backtest::batches(replays, args.batch.into()) {
+        for batch in backtest::batches(replays, suggester.model.batch_size()) {
             rows.extend(rows_of(args, name, batch?, &mut suggester)?);
         }
         bar.inc(1);
