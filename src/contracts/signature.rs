@@ -40,9 +40,9 @@ pub struct Signature {
 fn type_text(code: Code, node: Node) -> String {
     let text = text::one_line(code.of(unwrapped(node))).replace("typing.", "");
     let text = pattern!(r"([(\[<]) |,? ([)\]>])").replace_all(&text, "$1$2");
-    text.trim_start_matches([':', '|', ' '])
-        .trim_matches(|c| code.dialect.is_dynamic && c == '\'')
-        .replace('\'', if code.dialect.is_dynamic { "\"" } else { "'" })
+    let text = text.trim_start_matches([':', '|', ' ']);
+    // In Rust a single quote starts a lifetime.
+    if code.dialect.is_dynamic { text.replace('\'', "\"") } else { text.to_owned() }
 }
 
 /// In quotes; None if it is too long to show.

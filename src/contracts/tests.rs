@@ -64,6 +64,7 @@ fn each_kind_of_difference_has_its_sentence() {
         ("a.py", "def f(a«=1|»):\n    go()\n", "f: 'a' is no longer optional"),
         ("a.py", "def f(«a, b|b, a»):\n    go()\n", "f: 'b' now comes before 'a'"),
         ("a.py", "def f(a, «|*, »b):\n    go()\n", "f: 'b' is now keyword-only"),
+        ("a.ts", "function f(a: «B|'x' | 'y'») {}\n", "f: 'a' is now declared as '\"x\" | \"y\"' instead of 'B'"),
         ("a.rs", "fn f(&«|mut »self) {}\n", "f: now takes '&mut self' instead of '&self'"),
         (
             "a.py",
