@@ -80,7 +80,9 @@ fn prepare(file: &Path) -> Result<()> {
     let (sender, receiver) = mpsc::channel();
     let for_worker = settings.clone();
     std::thread::Builder::new().stack_size(16 << 20).spawn(move || {
-        let suggest = || Suggestion::make(&repository, &Target::Staged, &for_worker, Guidance::default());
+        let with_body = |made: Suggestion| (if for_worker.body { made.situation.body() } else { Vec::new() }, made);
+        let suggest =
+            || Ok(Suggestion::make(&repository, &Target::Staged, &for_worker, Guidance::default())?.map(with_body));
         let _ = sender.send(catching_panics(suggest));
     })?;
     let Ok(outcome) =
@@ -88,9 +90,9 @@ fn prepare(file: &Path) -> Result<()> {
     else {
         bail!("the deadline of {} ms passed", settings.deadline_ms);
     };
-    let Some(suggestion) = outcome? else { return Ok(()) };
+    let Some((body, suggestion)) = outcome? else { return Ok(()) };
 
-    write(file, &config, &suggestion, &settings)?;
+    write(file, &config, &suggestion, &body, &settings)?;
     if let Some(damage) = &suggestion.index.damage {
         notice(format_args!("{damage}; rebuilding it"));
     }
@@ -100,7 +102,13 @@ fn prepare(file: &Path) -> Result<()> {
     Ok(())
 }
 
-fn write(file: &Path, config: &message::Config, suggestion: &Suggestion, settings: &Settings) -> Result<()> {
+fn write(
+    file: &Path,
+    config: &message::Config,
+    suggestion: &Suggestion,
+    body: &[String],
+    settings: &Settings,
+) -> Result<()> {
     let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
     let message = Message::new(&bytes, config);
     let mut usable = suggestion.candidates.clone();
@@ -113,8 +121,7 @@ fn write(file: &Path, config: &message::Config, suggestion: &Suggestion, setting
     if settings.mode == Mode::Comment || message.has_text() {
         return message.annotated(&subjects).map_or(Ok(()), |annotated| files::replace(file, &annotated));
     }
-    let body = if settings.body { suggestion.situation.body() } else { Vec::new() };
-    files::replace_with(file, &message.prefilled(subject, &body, others), |draft| match settings.require_save {
+    files::replace_with(file, &message.prefilled(subject, body, others), |draft| match settings.require_save {
         // Any save gives the file a later time, even where times are kept to two seconds.
         true => draft
             .set_modified(SystemTime::now() - Duration::from_secs(3))
