@@ -1,6 +1,6 @@
 //! The code to annotate: a memory-mapped JSON array, of which only the places and names are kept.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::ops::Range;
@@ -102,11 +102,9 @@ fn functions_of(path: &Path) -> Result<File> {
         let source = Source::verbatim(text::decode(&bytes.unwrap_or_default()).into_owned());
         let Some(parsed) = reader.read(&path, &source) else { continue };
         let triples = htl::triples(&path, &source.text, |_| true).unwrap_or_default();
-        let (mut byte, mut start, mut seen) = (0, 0, std::collections::HashSet::new());
+        let (mut locate, mut seen) = (htl::statement_finder(&source.text), HashSet::new());
         for function in parsed.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Function) {
-            start += source.text[std::mem::replace(&mut byte, function.bytes.start)..byte].chars().count();
-            let code = source.text[function.bytes.clone()].trim_end().to_owned();
-            let end = start + code.chars().count();
+            let Statement { content: code, start, end } = locate(function.bytes.clone());
             let later = &triples[triples.partition_point(|triple| triple.statement.start < start)..];
             let mut proposals: Vec<Triple> =
                 later.iter().take_while(|triple| triple.statement.end <= end).cloned().collect();

@@ -102,6 +102,12 @@ impl Hunk {
     }
 }
 
+/// The first of these sorted items whose rows meet `rows`. An empty range meets the rows around it.
+pub fn overlapping<'a, T>(items: &'a [T], rows_of: impl Fn(&T) -> &Range<usize>, rows: &Range<usize>) -> Option<&'a T> {
+    let next = items.partition_point(|item| rows_of(item).end <= rows.start);
+    items.get(next).filter(|item| rows_of(item).start < rows.end)
+}
+
 pub struct Diff {
     pub old: Source,
     pub new: Source,

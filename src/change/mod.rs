@@ -4,7 +4,7 @@ mod diff;
 mod renames;
 mod role;
 
-pub use diff::{Diff, Hunk, Line, LineKind, Source};
+pub use diff::{Diff, Hunk, Line, LineKind, Source, overlapping};
 pub use role::Role;
 
 use crate::repository::Id;

@@ -34,8 +34,7 @@ pub struct Assertion {
 
 impl Exit {
     pub fn of(code: Code, node: Node) -> Option<Self> {
-        let macro_name = field(node, "macro").map(|name| code.of(field(name, "name").unwrap_or(name)));
-        match (node.kind(), macro_name) {
+        match (node.kind(), macro_name(code, node)) {
             ("raise_statement" | "throw_statement", _) => {
                 let Some(&error) = parts(node).first() else { return Some(Self::Relay) };
                 let name = Call::of(error).map_or_else(|| field(error, "attribute").unwrap_or(error), |call| call.name);
@@ -70,7 +69,7 @@ impl Exit {
                 return Self::Relay;
             }
         }
-        let test = Condition::of(code, value).filter(|_| value.kind() == "comparison_operator");
+        let test = (value.kind() == "comparison_operator").then(|| Condition::of(code, value)).flatten();
         let shown = test.map(|test| format!("whether {}", test.stated())).or_else(|| code.value(value));
         Self::Return { value: shown, is_literal: code.is_literal(value) }
     }
@@ -83,8 +82,8 @@ impl Assertion {
             let failure = format!("AssertionError is {}", code.dialect.raised);
             return new(Condition::of(code, *parts(node).first()?), &failure);
         }
-        if let Some(name) = field(node, "macro") {
-            let (operator, failure) = match code.of(field(name, "name").unwrap_or(name)) {
+        if let Some(name) = macro_name(code, node) {
+            let (operator, failure) = match name {
                 "assert" => (None, PANICS),
                 "assert_eq" => (Some("=="), PANICS),
                 "assert_ne" => (Some("!="), PANICS),
@@ -104,6 +103,11 @@ impl Assertion {
             _ => None,
         }
     }
+}
+
+/// Without its path.
+fn macro_name<'a>(code: Code<'a>, node: Node) -> Option<&'a str> {
+    field(node, "macro").map(|name| code.of(field(name, "name").unwrap_or(name)))
 }
 
 /// Rust's grammar leaves a macro's arguments as tokens, so they are parsed on their own.

@@ -9,7 +9,7 @@ use super::exits::Exit;
 use super::flow::Guard;
 use super::function::Contract;
 use super::{Remark, Whence};
-use crate::change::{Change, Diff, Hunk, LineKind, Source};
+use crate::change::{Change, Diff, Hunk, LineKind, Source, overlapping};
 use crate::text::{pattern, words};
 
 /// A shorter line, such as `return nil`, turns up anywhere by chance.
@@ -90,10 +90,7 @@ impl Comparison<'_> {
     /// Whether the guard is on this side only, and nothing on the other side could be doing its job.
     fn stands_alone(&self, guard: &Guard, side: Whence) -> bool {
         let (other, rival) = if side == Whence::New { (Whence::Old, self.old) } else { (Whence::New, Some(self.new)) };
-        let hunk_of = |row: usize| {
-            let at = self.diff.hunks.partition_point(|hunk| rows_of(hunk, side).end <= row);
-            self.diff.hunks.get(at).filter(|hunk| rows_of(hunk, side).contains(&row))
-        };
+        let hunk_of = |row: usize| overlapping(&self.diff.hunks, |hunk| rows_of(hunk, side), &(row..row + 1));
         let rows = [guard.span.rows.start, guard.exit_span.rows.start];
         let [Some(own), Some(_)] = rows.map(hunk_of) else { return false };
         let has_moved = |row: &usize| {

@@ -51,6 +51,16 @@ impl Annotation {
     }
 }
 
+/// Turns ranges of bytes, asked for in order of their starts, into statements.
+pub fn statement_finder(text: &str) -> impl FnMut(Range<usize>) -> Statement {
+    let (mut byte, mut start) = (0, 0);
+    move |bytes| {
+        start += text[std::mem::replace(&mut byte, bytes.start)..bytes.start].chars().count();
+        let content = text[bytes].trim_end().to_owned();
+        Statement { end: start + content.chars().count(), start, content }
+    }
+}
+
 /// The triples of the functions whose rows are wanted, and of their statements, in the order of the text.
 ///
 /// None for a language whose contracts are not read, or a file that takes too long to parse.
@@ -67,16 +77,9 @@ pub fn triples(path: &str, text: &str, is_wanted: impl Fn(&Range<usize>) -> bool
     }
     found.retain(|(_, before, after)| !before.is_empty() || !after.is_empty());
     found.sort_by_key(|(bytes, ..)| (bytes.start, std::cmp::Reverse(bytes.end)));
-    let (mut byte, mut start) = (0, 0);
-    let triple = |(bytes, precondition, postcondition): (Range<usize>, String, String)| {
-        start += text[std::mem::replace(&mut byte, bytes.start)..bytes.start].chars().count();
-        let content = text[bytes].trim_end().to_owned();
-        Triple {
-            postcondition,
-            precondition,
-            statement: Statement { end: start + content.chars().count(), start, content },
-        }
-    };
+    let mut statement = statement_finder(text);
+    let triple =
+        |(bytes, precondition, postcondition)| Triple { postcondition, precondition, statement: statement(bytes) };
     Some(found.into_iter().map(triple).collect())
 }
 

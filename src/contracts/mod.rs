@@ -17,11 +17,12 @@ mod statements;
 #[cfg(test)]
 mod tests;
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::change::{Change, Diff, File, Role, Status};
+use crate::change::{Change, Diff, File, Role, Status, overlapping};
 use crate::facts::{Action, Fact};
 use crate::syntax::{Reader, Symbol};
 use crate::text::{self, secrets};
@@ -58,7 +59,7 @@ pub struct Explanation {
     pub unread: Vec<String>,
 }
 
-pub fn is_read(path: &str) -> bool {
+fn is_read(path: &str) -> bool {
     Dialect::of(path).is_some()
 }
 
@@ -71,13 +72,13 @@ pub fn sources(change: &Change) -> impl Iterator<Item = &File> {
 
 /// Whether the change adds or removes lines within these rows of the new side.
 pub fn touches(diff: &Diff, rows: &Range<usize>) -> bool {
-    let next = diff.hunks.partition_point(|hunk| hunk.new.end <= rows.start);
-    diff.hunks.get(next).is_some_and(|hunk| hunk.new.start < rows.end)
+    overlapping(&diff.hunks, |hunk| &hunk.new, rows).is_some()
 }
 
 /// Reads the weightiest files that fit in `max_bytes`.
 pub fn explain(change: &Change, facts: &[Fact], mut max_bytes: usize) -> Explanation {
-    let (mut explanation, mut reader, changed) = (Explanation::default(), Reader::default(), ChangedLines::of(change));
+    let (mut explanation, mut reader, changed) =
+        (Explanation::default(), Reader::default(), LazyCell::new(|| ChangedLines::of(change)));
     for file in sources(change) {
         let sentences = file.diff.as_ref().and_then(|diff| {
             max_bytes = max_bytes.checked_sub(diff.old.text.len().max(diff.new.text.len()))?;

@@ -80,7 +80,8 @@ fn prepare(file: &Path) -> Result<()> {
     let (sender, receiver) = mpsc::channel();
     let for_worker = settings.clone();
     std::thread::Builder::new().stack_size(16 << 20).spawn(move || {
-        let with_body = |made: Suggestion| (if for_worker.body { made.situation.body() } else { Vec::new() }, made);
+        let wants_body = for_worker.body && for_worker.mode != Mode::Comment;
+        let with_body = |made: Suggestion| (if wants_body { made.situation.body() } else { Vec::new() }, made);
         let suggest =
             || Ok(Suggestion::make(&repository, &Target::Staged, &for_worker, Guidance::default())?.map(with_body));
         let _ = sender.send(catching_panics(suggest));

@@ -13,7 +13,7 @@ use tree_sitter::{InputEdit, ParseOptions, Parser, Point, Tree};
 use crate::change::{Change, Diff, LineKind, Source};
 use crate::repository::Id;
 pub use docstrings::{comment_above, of_file as file_docstring};
-pub use languages::Language;
+use languages::Language;
 pub(crate) use outline::{name_of, parameter_list};
 
 const MAX_FILES_PARSED: usize = 5;

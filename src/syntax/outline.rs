@@ -6,7 +6,7 @@ use tree_sitter::{Node, Tree};
 
 use super::languages::Language;
 use super::{Outline, Symbol, SymbolKind, docstrings};
-use crate::change::Source;
+use crate::change::{Source, overlapping};
 use crate::text::secrets::{self, Context};
 use crate::text::{self, words};
 
@@ -90,8 +90,7 @@ impl Walk<'_> {
     }
 
     fn touches(&self, rows: &Range<usize>) -> bool {
-        let next = self.changed.partition_point(|changed| changed.end <= rows.start);
-        self.changed.get(next).is_some_and(|changed| changed.start < rows.end)
+        overlapping(self.changed, |changed| changed, rows).is_some()
     }
 
     fn children(&mut self, node: Node, parent: Option<usize>, depth: usize) {
